@@ -1,0 +1,3 @@
+"""A machine-translation toolkit made of small Unix programs."""
+
+__version__ = "0.1.0"

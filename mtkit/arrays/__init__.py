@@ -1,0 +1,1 @@
+"""Flat-array building blocks for the kernels."""

@@ -1,0 +1,149 @@
+"""The Numba settings that every kernel shares.
+
+Numba's own disk cache misses an edit to a callee in another file, sits beside the source, and takes
+no lock. So each module gets a folder in the user's cache, named after its source, that of every
+mtkit module it imports, and the CPU; and one process at a time fills it.
+"""
+
+import fcntl
+import functools
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import binding
+from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
+
+from mtkit.streams import UserError, report
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PACKAGE_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^from (mtkit\.[\w.]+) import (\w+)?", re.MULTILINE)
+_locked: set[Path] = set()
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It runs without the GIL and may allocate arrays."""
+    folder = _cache_folder(function.__module__, Path(function.__code__.co_filename))
+    config: Any = numba.config
+    saved, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+    try:
+        dispatcher: Any = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    finally:
+        config.CACHE_DIR = saved
+    if hasattr(dispatcher, "compile"):  # With NUMBA_DISABLE_JIT=1 it is the plain function.
+        dispatcher.compile = functools.partial(_compile_in_turn, dispatcher.compile, folder, function.__module__)
+    return cast(Function, dispatcher)
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels and other steps call; it cannot allocate or return arrays.
+
+    In exchange it counts no references, which in a hot loop over a NamedTuple of arrays costs more than the work.
+    """
+    return _compile_step(function, forceinline=False)
+
+
+def inlined(function: Function) -> Function:
+    """A `step` so small and hot that each caller gets its own copy."""
+    return _compile_step(function, forceinline=True)
+
+
+def _compile_step(function: Function, forceinline: bool) -> Function:
+    jit: Any = numba.njit
+    settings = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, jit(forceinline=forceinline, **settings)(function))
+
+
+class _Announcer(event.Listener):
+    """Explains the pause when a kernel is not in the cache."""
+
+    def __init__(self) -> None:
+        self.module = ""
+        self._announced: set[str] = set()
+
+    def on_start(self, _event: event.Event) -> None:
+        if self.module not in self._announced:
+            self._announced.add(self.module)
+            report(f"compiling the kernels of {self.module} for this CPU; later runs reuse them")
+
+    def on_end(self, _event: event.Event) -> None:
+        pass
+
+
+_announcer = _Announcer()
+
+
+def _compile_in_turn(compile_signature: Callable[[Any], Any], folder: Path, module: str, signature: Any) -> Any:
+    # Numba's lock comes first, or two threads could each hold the lock that the other wants.
+    with global_compiler_lock, _file_lock(folder), event.install_listener("numba:compile", _announcer):
+        _announcer.module = module
+        return compile_signature(signature)
+
+
+@contextmanager
+def _file_lock(folder: Path) -> Iterator[None]:
+    if folder in _locked:  # One kernel of a module is calling another.
+        yield
+        return
+    with open(folder / "lock", "a") as file:
+        with suppress(OSError):  # Some cluster file systems have no locks; Numba's writes are still atomic.
+            fcntl.flock(file, fcntl.LOCK_EX)
+        _locked.add(folder)
+        try:
+            yield
+        finally:
+            _locked.remove(folder)
+
+
+@functools.cache
+def _cache_folder(module: str, source: Path) -> Path:
+    digest = hashlib.sha256(_machine().encode())
+    for path in sorted(_with_imports(source, set())):
+        digest.update(_read_source(path))
+    folder = _cache_root() / f"{module}-{digest.hexdigest()[:16]}"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def _with_imports(source: Path, found: set[Path]) -> set[Path]:
+    if source not in found and source.is_file():
+        found.add(source)
+        for module, name in _IMPORT.findall(_read_source(source)):
+            path = PACKAGE_ROOT.joinpath(*module.decode().split("."))
+            _with_imports(path.with_suffix(".py"), found)
+            _with_imports(path / f"{name.decode()}.py", found)
+    return found
+
+
+@functools.cache
+def _read_source(path: Path) -> bytes:
+    return path.read_bytes()
+
+
+@functools.cache
+def _machine() -> str:
+    cpu = f"{binding.get_host_cpu_name()} {binding.get_host_cpu_features().flatten()}"
+    return f"{sys.version} {numba.__version__} {cpu}"
+
+
+@functools.cache
+def _cache_root() -> Path:
+    home_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    preferred = Path(os.environ.get("MTKIT_CACHE") or Path(home_cache, "mtkit"))
+    # Compute nodes often mount the home directory read-only. The cache holds code, so it must be this user's own.
+    for root in (preferred, Path(tempfile.gettempdir(), f"mtkit-cache-{os.getuid()}")):
+        with suppress(OSError):
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if os.access(root, os.W_OK) and (root == preferred or root.stat().st_uid == os.getuid()):
+                return root
+    raise UserError(f"cannot write compiled kernels to {preferred}; set MTKIT_CACHE to a writable folder")

@@ -1,0 +1,1 @@
+"""One module per tool: flags and streams, no algorithms."""

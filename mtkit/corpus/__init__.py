@@ -1,0 +1,1 @@
+"""Getting from users' files to a clean bitext."""

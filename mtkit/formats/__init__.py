@@ -1,0 +1,1 @@
+"""One reader and one writer for each text format."""

@@ -1,0 +1,1 @@
+"""Scores for translations and alignments."""

@@ -1,0 +1,87 @@
+"""Name to implementation, imported on demand.
+
+Another package extends a table through the entry-point group `mtkit.KIND`, with the same
+`module:name` strings. Built-in names cannot be taken over.
+"""
+
+import importlib
+from typing import Any, NamedTuple
+
+from mtkit.streams import UserError
+
+TOOLS_BY_STAGE = {
+    "Text": ("tokenize", "detokenize", "learn-truecase", "truecase", "split-sentences", "learn-bpe", "apply-bpe"),
+    "Corpus": ("clean-corpus", "prepare-data"),
+    "Word alignment": ("align", "symmetrize", "aer"),
+    "Statistical models": ("extract-phrases", "score-phrases", "train-lm", "score-lm", "compile-model"),
+    "Neural models": ("train-nmt", "score-pairs", "import-model", "export-model"),
+    "Translating": ("decode-beam", "build-system", "translate", "lookup-tm"),
+    "Tuning and scoring": ("mert", "tune-model", "bleu"),
+    "Clusters": ("run-sharded",),
+}
+# Too generic as program names, so they exist only as `mtkit NAME`.
+SUBCOMMANDS = ("recipe", "demo", "plugins", "completion")
+
+BUILT_IN: dict[str, dict[str, str]] = {
+    "tools": {
+        name: f"mtkit.cli.{name.replace('-', '_')}"
+        for names in (*TOOLS_BY_STAGE.values(), SUBCOMMANDS)
+        for name in names
+    },
+    "aligners": {
+        "model1": "mtkit.align.methods:MODEL1",
+        "diagonal": "mtkit.align.methods:DIAGONAL",
+        "hmm": "mtkit.align.methods:HMM",
+        "fertility": "mtkit.align.methods:FERTILITY",
+    },
+    "architectures": {
+        "transformer": "mtkit.neural.architectures.transformer:Transformer",
+        "attention": "mtkit.neural.architectures.attention:AttentionRnn",
+        "rnn": "mtkit.neural.architectures.rnn:Rnn",
+        "conv": "mtkit.neural.architectures.conv:Conv",
+    },
+    "features": {},
+    "metrics": {
+        "bleu": "mtkit.metrics.translation:bleu",
+        "chrf": "mtkit.metrics.translation:chrf",
+        "ter": "mtkit.metrics.translation:ter",
+    },
+    "tokenizers": {"moses": "mtkit.text.tokenizer:MosesTokenizer"},
+}
+
+
+class Registration(NamedTuple):
+    target: str  # `module` or `module:name`
+    package: str
+
+
+def registered(kind: str) -> dict[str, Registration]:
+    """Everything of one kind, built-in names first. Slow: it reads every installed package's metadata."""
+    from importlib.metadata import entry_points
+
+    table = {name: Registration(target, "mtkit") for name, target in BUILT_IN[kind].items()}
+    for entry in sorted(entry_points(group=f"mtkit.{kind}"), key=lambda entry: entry.name):
+        table.setdefault(entry.name, Registration(entry.value, entry.dist.name if entry.dist else entry.module))
+    return table
+
+
+def load(kind: str, name: str) -> Any:
+    if name in BUILT_IN[kind]:
+        return _resolve(BUILT_IN[kind][name])
+    table = registered(kind)
+    if name not in table:
+        known = ", ".join(table) or "none"
+        raise UserError(f"'{name}' is not among the {kind} ({known}); check the name, or install its plug-in")
+    try:
+        return _resolve(table[name].target)
+    except (Exception, SystemExit) as error:  # Importing someone else's code can raise anything.
+        raise UserError(
+            f"the plug-in '{name}' of package {table[name].package} does not load "
+            f"({type(error).__name__}: {error}); repair or uninstall that package"
+        ) from error
+
+
+def _resolve(target: str) -> Any:
+    module_name, _, attribute = target.partition(":")
+    module = importlib.import_module(module_name)
+    return getattr(module, attribute) if attribute else module

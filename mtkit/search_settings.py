@@ -1,0 +1,22 @@
+"""How hard a decoder searches. A model ignores the settings of other kinds of model."""
+
+from dataclasses import dataclass, field
+
+from mtkit.streams import available_cpus
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """None leaves the choice to the model."""
+
+    beam: int | None = None
+    batch_size: int | None = None
+    threads: int = field(default_factory=available_cpus)
+    device: str = "auto"
+    seed: int = 1
+    links: bool = True  # False lets a decoder skip word links that nobody will read.
+    derivations: bool = False
+
+    # Statistical models.
+    distortion_limit: int | None = None
+    table_limit: int | None = None
