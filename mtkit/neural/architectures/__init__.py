@@ -1,0 +1,1 @@
+"""The networks that `--arch` chooses among, and the layers they share."""

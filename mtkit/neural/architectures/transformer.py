@@ -1,0 +1,178 @@
+"""The Transformer of Vaswani et al. (2017), arXiv:1706.03762, with layer norm before or after each block."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from mtkit.neural.architectures.layers import (
+    attend,
+    dropped,
+    join_heads,
+    padding_bias,
+    sinusoids,
+    split_heads,
+    with_positions,
+)
+from mtkit.neural.architectures.products import Linear
+from mtkit.neural.network import Network, State, Step
+from mtkit.neural.network_settings import NetworkSettings
+from mtkit.neural.sentences import Sentences
+
+ACTIVATIONS = {"relu": functional.relu, "gelu": functional.gelu, "swish": functional.silu}
+
+
+@dataclass
+class TransformerState(State):
+    """Keys and values stay where they were written, in a new column of `cache` for each hypothesis and step.
+
+    Reordering the beam moves only `by_hypothesis[0]`, a (sentences, beam, columns) bias that is 0 at each
+    hypothesis's ancestors and minus infinity elsewhere. A sentence's hypotheses then attend in one product.
+    """
+
+    cache: Tensor = field(kw_only=True)  # (layers, sentences, 2 * heads, max_steps * beam, width / heads)
+
+    def keep(self, sentences: Tensor) -> None:
+        super().keep(sentences)
+        # Only sentences that change place are copied, so filling the gaps from the end is nearly free.
+        moved = (sentences != torch.arange(len(sentences), device=sentences.device)).nonzero()[:, 0]
+        written = self.cache[:, :, :, : self.by_hypothesis[0].shape[2]]
+        written[:, moved] = written[:, sentences[moved]]
+        self.cache = self.cache[:, : len(sentences)]
+
+
+class Block(nn.Module):
+    """A residual branch that ends in the linear layer `output`."""
+
+    def __init__(self, settings: NetworkSettings, dropout: float, inner_width: int) -> None:
+        super().__init__()
+        self.heads, self.norm_first, self.dropout = settings.heads, settings.norm == "pre", dropout
+        self.norm = nn.LayerNorm(settings.width)
+        self.output = Linear(inner_width, settings.width)
+
+    def enter(self, stream: Tensor) -> Tensor:
+        return self.norm(stream) if self.norm_first else stream
+
+    def leave(self, stream: Tensor, inner: Tensor) -> Tensor:
+        stream = stream + dropped(self.output(inner), self.dropout * self.training)
+        return stream if self.norm_first else self.norm(stream)
+
+
+class SelfAttention(Block):
+    def __init__(self, settings: NetworkSettings, dropout: float) -> None:
+        super().__init__(settings, dropout, settings.width)
+        self.query_key_value = Linear(settings.width, 3 * settings.width)
+
+    def forward(self, stream: Tensor, sentences: Sentences, causal: bool) -> Tensor:
+        queries, memory = self._project(stream)
+        return self.leave(stream, attend(queries, memory, sentences, sentences, self.heads, causal))
+
+    def step(self, stream: Tensor, cache: Tensor, ancestry: Tensor) -> Tensor:
+        queries, memory = self._project(stream)
+        cache[:, :, -stream.shape[1] :] = split_heads(memory, 2 * self.heads)
+        keys, values = cache.chunk(2, dim=1)
+        context = functional.scaled_dot_product_attention(split_heads(queries, self.heads), keys, values, ancestry)
+        return self.leave(stream, join_heads(context))
+
+    def _project(self, stream: Tensor) -> Sequence[Tensor]:
+        width = stream.shape[-1]
+        return self.query_key_value(self.enter(stream)).split([width, 2 * width], dim=-1)
+
+
+class SourceAttention(Block):
+    def __init__(self, settings: NetworkSettings, dropout: float) -> None:
+        super().__init__(settings, dropout, settings.width)
+        self.query = Linear(settings.width, settings.width)
+        self.key_value = Linear(settings.width, 2 * settings.width)
+
+    def forward(self, stream: Tensor, target: Sentences, encoded: Tensor, source: Sentences) -> Tensor:
+        queries = self.query(self.enter(stream))
+        return self.leave(stream, attend(queries, self.key_value(encoded), target, source, self.heads, causal=False))
+
+    def step(self, stream: Tensor, memory: Tensor, padding: Tensor, report: bool) -> tuple[Tensor, Tensor | None]:
+        queries = split_heads(self.query(self.enter(stream)), self.heads)  # (sentences, heads, beam, width / heads)
+        keys, values = memory.chunk(2, dim=1)
+        if report:
+            weights = (queries @ keys.mT * queries.shape[-1] ** -0.5 + padding).softmax(dim=-1)
+            return self.leave(stream, join_heads(weights @ values)), weights.transpose(1, 2)
+        context = functional.scaled_dot_product_attention(queries, keys, values, padding)
+        return self.leave(stream, join_heads(context)), None
+
+
+class FeedForward(Block):
+    def __init__(self, settings: NetworkSettings, dropout: float) -> None:
+        super().__init__(settings, dropout, settings.feed_forward)
+        self.input = Linear(settings.width, settings.feed_forward)
+        self.activation = ACTIVATIONS[settings.activation]
+
+    def forward(self, stream: Tensor) -> Tensor:
+        return self.leave(stream, self.activation(self.input(self.enter(stream))))
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, settings: NetworkSettings, dropout: float) -> None:
+        super().__init__()
+        self.self_attention = SelfAttention(settings, dropout)
+        self.feed_forward = FeedForward(settings, dropout)
+
+
+class DecoderLayer(EncoderLayer):
+    def __init__(self, settings: NetworkSettings, dropout: float) -> None:
+        super().__init__(settings, dropout)
+        self.source_attention = SourceAttention(settings, dropout)
+
+
+class Transformer(Network):
+    def __init__(self, settings: NetworkSettings, dropout: float = 0.0) -> None:
+        super().__init__(settings, dropout)
+        self.encoder = nn.ModuleList(EncoderLayer(settings, dropout) for _ in range(settings.encoder_layers))
+        self.decoder = nn.ModuleList(DecoderLayer(settings, dropout) for _ in range(settings.decoder_layers))
+        final_norm = nn.LayerNorm if settings.norm == "pre" else nn.Identity
+        self.encoder_norm, self.decoder_norm = final_norm(settings.width), final_norm(settings.width)
+        self.attention_layers = settings.decoder_layers
+        # The last layer but one aligns best (Garg et al. 2019, arXiv:1909.02074).
+        self.link_layer = max(0, settings.decoder_layers - 2)
+
+    def encode(self, source: Sentences) -> Tensor:
+        stream = dropped(with_positions(self.embed_source(source.ids), source), self.dropout * self.training)
+        for layer in self.encoder:
+            stream = layer.feed_forward(layer.self_attention(stream, source, causal=False))
+        return self.encoder_norm(stream)  # (source tokens, width)
+
+    def forward(self, source: Sentences, target: Sentences) -> Tensor:
+        encoded = self.encode(source)
+        stream = dropped(with_positions(self.embed_target(target.ids), target), self.dropout * self.training)
+        for layer in self.decoder:
+            stream = layer.self_attention(stream, target, causal=True)
+            stream = layer.feed_forward(layer.source_attention(stream, target, encoded, source))
+        return self.decoder_norm(stream)
+
+    def start(self, source: Sentences, beam: int, max_steps: int, attention_layers: Sequence[int] = ()) -> State:
+        encoded, heads, sentences = self.encode(source), self.settings.heads, len(source.lengths)
+        memories = [
+            split_heads(source.pad(layer.source_attention.key_value(encoded)), 2 * heads).contiguous()
+            for layer in self.decoder
+        ]
+        cache = encoded.new_empty(len(memories), sentences, 2 * heads, max_steps * beam, self.settings.width // heads)
+        ancestry = encoded.new_empty(sentences, 1, 0)
+        return TransformerState([padding_bias(source)[:, None], *memories], [ancestry], attention_layers, cache=cache)
+
+    def step(self, state: State, ids: Tensor) -> Step:
+        assert isinstance(state, TransformerState)
+        sentences, beam = ids.shape
+        padding, *memories = state.by_sentence
+        itself = torch.eye(beam, device=ids.device).log().expand(sentences, beam, beam)
+        ancestry = state.by_hypothesis[0] = torch.cat([state.by_hypothesis[0], itself], dim=2)
+        caches = state.cache[:, :, :, : ancestry.shape[2]]
+        stream = self.embed_target(ids) + sinusoids(state.position + 1, self.settings.width, ids.device)[state.position]
+        reported = []
+        for number, (layer, cache, memory) in enumerate(zip(self.decoder, caches, memories, strict=True)):
+            stream = layer.self_attention.step(stream, cache, ancestry[:, None])
+            stream, weights = layer.source_attention.step(stream, memory, padding, number in state.attention_layers)
+            stream = layer.feed_forward(stream)
+            if weights is not None:
+                reported.append(weights)
+        state.position += 1
+        return Step(self.decoder_norm(stream), torch.stack(reported, dim=2) if reported else None)

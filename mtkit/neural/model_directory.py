@@ -1,0 +1,102 @@
+"""A stored neural model. Only the functions that handle weights load torch.
+
+    network.toml          format version and `NetworkSettings`
+    vocabulary.json
+    weights.safetensors   float32
+    codes                 how to segment words, if the model does that itself
+    target.codes          the same for the target side, if it differs
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from mtkit import plugins
+from mtkit.formats.manifest import read_manifest, write_manifest
+from mtkit.neural.network_settings import NetworkSettings
+from mtkit.neural.vocabulary import NeuralVocabulary
+from mtkit.streams import UserError, open_output
+
+if TYPE_CHECKING:
+    import torch
+
+    from mtkit.neural.network import Network
+
+FORMAT_VERSION = 1
+MANIFEST = "network.toml"
+VOCABULARY = "vocabulary.json"
+WEIGHTS = "weights.safetensors"
+CODES = "codes"
+TARGET_CODES = "target.codes"
+
+
+class ModelDescription(NamedTuple):
+    """Everything about a model but its weights."""
+
+    settings: NetworkSettings
+    vocabulary: NeuralVocabulary
+    source_codes: Path | None = None
+    target_codes: Path | None = None
+
+
+def read_description(folder: Path) -> ModelDescription:
+    if not (folder / MANIFEST).is_file():
+        raise UserError(f"{folder} has no {MANIFEST}; name a model made by train-nmt or import-model")
+    manifest = read_manifest(folder / MANIFEST, FORMAT_VERSION)
+    try:
+        settings = NetworkSettings(**manifest["network"])
+        codes = {side: folder / Path(name).name for side, name in manifest.get("codes", {}).items()}
+    except (KeyError, TypeError) as error:
+        raise UserError(f"{folder / MANIFEST} is not usable ({error}); restore it, or upgrade mtkit") from None
+    vocabulary = NeuralVocabulary.load(folder / VOCABULARY)
+    if len(vocabulary) != settings.vocabulary_size:
+        raise UserError(f"{folder / VOCABULARY} does not belong with {MANIFEST}; copy the whole model again")
+    return ModelDescription(settings, vocabulary, codes.get("source"), codes.get("target"))
+
+
+def write_model(folder: Path, description: ModelDescription, weights: Mapping[str, "torch.Tensor"]) -> None:
+    """Fill an existing folder. The manifest comes last, so a folder that has one holds a whole model."""
+    manifest: dict[str, object] = {"network": dataclasses.asdict(description.settings)}
+    if description.source_codes and description.target_codes:
+        target_name = CODES if description.target_codes == description.source_codes else TARGET_CODES
+        manifest["codes"] = {"source": CODES, "target": target_name}
+        for name, original in {CODES: description.source_codes, target_name: description.target_codes}.items():
+            with open_output(folder / name) as file:
+                file.write(original.read_bytes())
+    description.vocabulary.save(folder / VOCABULARY)
+    write_tensors(folder / WEIGHTS, weights)
+    write_manifest(folder / MANIFEST, FORMAT_VERSION, manifest)
+
+
+def build_network(settings: NetworkSettings, dropout: float = 0.0) -> "Network":
+    """A network with random weights."""
+    return plugins.load("architectures", settings.architecture)(settings, dropout)
+
+
+def load_network(folder: Path, settings: NetworkSettings, device: "torch.device | str" = "cpu") -> "Network":
+    """The stored network, ready to decode."""
+    network = build_network(settings)
+    try:
+        network.load_state_dict(read_tensors(folder / WEIGHTS))
+    except RuntimeError:
+        raise UserError(f"{folder / WEIGHTS} does not belong with {MANIFEST}; copy the whole model again") from None
+    return network.to(device).eval().requires_grad_(False)
+
+
+def write_tensors(path: Path, tensors: Mapping[str, "torch.Tensor"]) -> None:
+    from safetensors.torch import save
+
+    with open_output(path) as file:
+        # Copies, because safetensors refuses views of one buffer, which is how cuDNN keeps a recurrent layer.
+        file.write(save({name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}))
+
+
+def read_tensors(path: Path) -> dict[str, "torch.Tensor"]:
+    from safetensors import SafetensorError
+    from safetensors.torch import load
+
+    try:
+        return load(path.read_bytes())
+    except SafetensorError:
+        raise UserError(f"{path} is damaged or cut short; copy or train the model again") from None

@@ -1,0 +1,36 @@
+"""What kind of network a model is, and how large. Importing this does not load torch."""
+
+from dataclasses import dataclass
+
+SIZES = {
+    "tiny": {"width": 128, "feed_forward": 256, "heads": 4, "encoder_layers": 4, "decoder_layers": 4},
+    "base": {"width": 512, "feed_forward": 2048, "heads": 8, "encoder_layers": 6, "decoder_layers": 6},
+    "big": {"width": 1024, "feed_forward": 4096, "heads": 16, "encoder_layers": 6, "decoder_layers": 6},
+}
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    """An architecture ignores the fields of the others. Stored models rely on the defaults, so they never change."""
+
+    vocabulary_size: int
+    output_size: int  # The network can produce only the ids below this; the rest are source-side tokens.
+    architecture: str = "transformer"
+    width: int = 128
+    encoder_layers: int = 4
+    decoder_layers: int = 4
+    tie: str = "all"  # Which tables the output layer shares: "all", "target" or "none".
+
+    # transformer
+    feed_forward: int = 256
+    heads: int = 4
+    norm: str = "pre"  # or "post"
+    activation: str = "relu"  # or "gelu", "swish"
+    scale_embeddings: bool = True  # by the square root of the width
+
+    # rnn and attention
+    cell: str = "gru"  # or "lstm"
+    attention: str = "bilinear"  # or "additive"
+
+    # conv
+    kernel_width: int = 3
