@@ -5,7 +5,7 @@ Moses never writes these (its bar is `&#124;`), so its files read unchanged and 
 
 import re
 
-_REFERENCE = re.compile(r"&#x(26|3C|40|5B|7C);")
+_REFERENCE = re.compile(r"&#x(26|3C|40|5B|7C|2581);")
 _LM_SYMBOLS = ("<s>", "</s>", "<unk>")
 
 
@@ -24,5 +24,5 @@ def escape_lm_word(word: str) -> str:
 
 
 def unescape(text: str) -> str:
-    """Undo any of the escapes, those of rule tables (`[`) and subword pieces (`@`) too."""
+    """Undo any of the escapes, those of rule tables (`[`) and subword pieces (`@`, `▁`) too."""
     return _REFERENCE.sub(lambda match: chr(int(match[1], 16)), text) if "&#x" in text else text
