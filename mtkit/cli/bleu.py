@@ -1,0 +1,70 @@
+"""Score translations against references with BLEU, chrF or TER.
+
+The scores, signatures, flags and output are sacreBLEU's. Give it detokenised text, or tokens and -tok none.
+"""
+
+import argparse
+
+from mtkit import plugins
+from mtkit.cli import options
+from mtkit.cli.metric_options import add_metric_options, metric_settings
+from mtkit.metrics.segments import read_segments, warn_of_unsuitable_text
+from mtkit.metrics.translation import Score, summed
+from mtkit.streams import write_lines
+
+FILTER = False
+EXAMPLE = """\
+bleu dev.de -tok none < hyp.de
+translate system < test.en | bleu ref.A.de ref.B.de -m bleu chrf -f text"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("references", nargs="+", metavar="REF", help="one file for each reference translation")
+    parser.add_argument("-i", "--input", metavar="FILE", help="the translations (default: stdin)")
+    parser.add_argument("-m", "--metrics", nargs="+", default=["bleu"], type=str.lower, metavar="METRIC",
+                        help="bleu, chrf, ter or a plug-in's (default: bleu)")
+    add_metric_options(parser)
+    parser.add_argument("-sl", "--sentence-level", action="store_true",
+                        help="a line of scores for each segment, separated by tabs")
+    parser.add_argument("-b", "--score-only", action="store_true", help="leave out names and signatures")
+    parser.add_argument("-w", "--width", type=options.non_negative_int, default=1, metavar="N",
+                        help="decimal places (default: %(default)s)")
+    parser.add_argument("-f", "--format", choices=("json", "text"), default="json",
+                        help="of corpus scores (default: %(default)s)")
+    options.add_output(parser)
+    variants = parser.add_argument_group("variants, which the signature records")
+    variants.add_argument("--order", type=options.positive_int, default=4, metavar="N",
+                          help="BLEU's longest n-gram (default: %(default)s)")
+    variants.add_argument("--brevity", choices=("exponential", "linear"), default="exponential",
+                          help="BLEU's penalty; linear is min(1, output / reference) (default: %(default)s)")
+    variants.add_argument("-s", "--smooth-method", choices=("exp", "none", "floor", "add-k"), default="exp",
+                          help="what BLEU does about an order with no match (default: %(default)s)")
+    variants.add_argument("-sv", "--smooth-value", type=options.positive_float, metavar="X",
+                          help="for floor and add-k (default: 0.1 and 1)")
+    variants.add_argument("-cw", "--chrf-word-order", type=options.non_negative_int, default=0, metavar="N",
+                          help="2 gives chrF++ (default: %(default)s)")
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = metric_settings(args)
+    metrics = [plugins.load("metrics", name)(settings) for name in args.metrics]
+    segments = read_segments(args.input, *args.references)
+    if "bleu" in args.metrics:
+        warn_of_unsuitable_text([row[0] for row in segments], [row[1] for row in segments], settings)
+    if args.sentence_level:
+        rows = ([metric.score(metric.count(row[0], row[1:])) for metric in metrics] for row in segments)
+        write_lines(("\t".join(_as_text(score, args) for score in scores) for scores in rows), args.output)
+    else:
+        scores = [metric.score(summed([metric.count(row[0], row[1:]) for row in segments])) for metric in metrics]
+        write_lines([_corpus_report(scores, args)], args.output)
+
+
+def _as_text(score: Score, args: argparse.Namespace) -> str:
+    return f"{score.value:.{args.width}f}" if args.score_only else score.as_text(args.width)
+
+
+def _corpus_report(scores: list[Score], args: argparse.Namespace) -> str:
+    if args.format == "text":
+        return "\n".join(_as_text(score, args) for score in scores)
+    items = [_as_text(score, args) if args.score_only else score.as_json(args.width) for score in scores]
+    return items[0] if len(items) == 1 else "[\n" + ",\n".join(items) + "\n]"

@@ -1,0 +1,51 @@
+"""Tune a model's feature weights for BLEU on a development set.
+
+Loads the model once, then decodes and optimises in turn. It writes the weights that decoded best, which are the
+initial ones if tuning did not help. The model is left as it is.
+"""
+
+import argparse
+
+from mtkit.cli import options
+from mtkit.cli.metric_options import metric_settings
+from mtkit.cli.search_options import add_search_options, search_settings
+from mtkit.cli.tuning_options import add_tuning_options, optimizer_settings
+from mtkit.formats.weights import format_named_values, read_weights
+from mtkit.metrics.segments import read_segments, warn_of_unspaced_words
+from mtkit.streams import split_tokens, write_lines
+from mtkit.tune.settings import OptimizerSettings
+
+FILTER = False
+EXAMPLE = """\
+tune-model model dev.en dev.de -tok none --rounds 2 > weights
+compile-model model --weights weights --output tuned"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model directory or a moses.ini")
+    parser.add_argument("source", metavar="SRC", help="the development set, as the tokens that the model reads")
+    parser.add_argument("references", nargs="+", metavar="REF",
+                        help="its translations, as the tokens that the model writes; one file for each")
+    parser.add_argument("--init", metavar="WEIGHTS", help="where to start (default: the model's weights)")
+    parser.add_argument("--rounds", type=options.non_negative_int, default=8, metavar="N",
+                        help="of optimising and decoding, at most (default: %(default)s)")
+    parser.add_argument("--nbest", type=options.positive_int, default=100, metavar="K",
+                        help="candidates of each sentence in each round (default: %(default)s)")
+    add_tuning_options(parser, OptimizerSettings(method="mira", restarts=2))
+    add_search_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from mtkit.models import open_decoder
+    from mtkit.tune.loop import Tuner
+    from mtkit.tune.references import References
+
+    segments, settings = read_segments(args.source, *args.references), metric_settings(args)
+    warn_of_unspaced_words([row[1] for row in segments], settings)
+    references = References([row[1:] for row in segments], settings)
+    decoder = open_decoder(args.model, search_settings(args, links=False))
+    if args.init:
+        decoder.weights = read_weights(args.init)
+    tuner = Tuner(decoder, [split_tokens(row[0]) for row in segments], references)
+    best = tuner.tune(optimizer_settings(args), args.rounds, args.nbest, args.seed)
+    write_lines(format_named_values(best.weights), args.output)

@@ -1,0 +1,15 @@
+"""How weights are optimised. Light enough for `--help` to import."""
+
+from dataclasses import dataclass
+
+METHODS = ("mert", "mira")
+
+
+@dataclass(frozen=True)
+class OptimizerSettings:
+    method: str = "mert"
+    threads: int = 1
+
+    # MERT.
+    restarts: int = 10
+    random_directions: int = 5  # in each pass, after the axes
