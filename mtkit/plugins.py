@@ -46,7 +46,16 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "chrf": "mtkit.metrics.translation:chrf",
         "ter": "mtkit.metrics.translation:ter",
     },
-    "tokenizers": {"moses": "mtkit.text.tokenizer:MosesTokenizer"},
+    "steps": {
+        "tokenize": "mtkit.text.steps:tokenize",
+        "truecase": "mtkit.text.steps:truecase",
+        "undo-truecase": "mtkit.text.steps:undo_truecase",
+        "detokenize": "mtkit.text.steps:detokenize",
+    },
+    "tokenizers": {
+        "moses": "mtkit.text.tokenizer:MosesTokenizer",
+        "whitespace": "mtkit.text.tokenizer:WhitespaceTokenizer",
+    },
 }
 
 

@@ -1,0 +1,46 @@
+"""Put a model and its text steps into one movable directory, for translate."""
+
+import argparse
+
+from mtkit.cli import text_options
+from mtkit.streams import UsageError
+
+FILTER = False
+EXAMPLE = "build-system model --src en --tgt de --truecase truecase.model --output my-system"
+
+STAGES = ("tokenize", "truecase", "undo-truecase", "detokenize")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model directory of any kind; it is copied")
+    parser.add_argument("--src", type=text_options.language, required=True, metavar="LANG", help="source language")
+    parser.add_argument("--tgt", type=text_options.language, required=True, metavar="LANG", help="target language")
+    parser.add_argument("--output", required=True, metavar="DIR", help="the system directory to write")
+    parser.add_argument("--aligner", metavar="FILE", help="from align --save; it places inline tags more exactly")
+    parser.add_argument("--weights", metavar="FILE", help="weights to use in place of the model's own")
+    text = parser.add_argument_group("how the training text was prepared")
+    text.add_argument("--tokenized", action="store_true", help="not at all: translate reads and writes tokens")
+    text_options.add_tokenizer(text)
+    text.add_argument("--lowercase", action="store_true", help="with tokenize --lowercase")
+    text.add_argument("--truecase", metavar="FILE", help="with this model of the source language")
+    text.add_argument("--replaced", action="append", type=_replaced, default=[], metavar="STAGE[=COMMAND]",
+                      help=f"with your own command for one of {', '.join(STAGES)}. translate will ask for it, "
+                           "and only quotes COMMAND as a reminder")
+
+
+def run(args: argparse.Namespace) -> None:
+    from mtkit.system.directory import TextSteps, build_system, text_steps
+
+    if args.tokenized and (args.truecase or args.lowercase or args.replaced or args.tokenizer != "moses"):
+        raise UsageError("--tokenized means no text steps; leave out either it or the flags that describe them")
+    steps = TextSteps([], [])
+    if not args.tokenized:
+        steps = text_steps(args.tokenizer, args.lowercase, args.truecase, dict(args.replaced))
+    build_system(args.output, args.model, args.src, args.tgt, steps, aligner=args.aligner, weights=args.weights)
+
+
+def _replaced(text: str) -> tuple[str, str]:
+    stage, _, command = text.partition("=")
+    if stage not in STAGES:
+        raise argparse.ArgumentTypeError(f"expected one of {', '.join(STAGES)}, not '{stage}'")
+    return stage, command

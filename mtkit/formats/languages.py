@@ -1,0 +1,102 @@
+"""Languages as files and people write them: `de`, `de-AT`, `DE_at`, `deu_Latn`, `German`, `Deutsch (Schweiz)`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from mtkit.streams import UserError
+
+_CODE = re.compile(r"([a-z]{2,3})((?:[-_@.][a-z0-9]{1,8})*)")
+_NAME = re.compile(r"([^()\[\]]+?)\s*(?:[(\[]([^()\[\]]*)[)\]])?")
+
+
+def base_language(label: str) -> str:
+    """The language without its region or script, by its shortest code. An unknown label is only lower-cased."""
+    label = label.strip().lower()
+    if re.fullmatch(r"[a-z]{2}(?:[-_].*)?", label):  # The usual case, which need not wait for Babel.
+        return label[:2]
+    return (language_code(label) or label).partition("-")[0]
+
+
+@cache
+def language_code(label: str) -> str | None:
+    """The code, in lower case with hyphens, that `label` spells or names; None if it is no language."""
+    from babel.core import get_global
+
+    label = " ".join(label.lower().split())
+    if code := _CODE.fullmatch(label):
+        base = get_global("language_aliases").get(code[1], code[1]).partition("_")[0]
+        if base in _english_names().values():
+            return base + re.sub(r"[_@.]", "-", code[2])
+    if not (name := _NAME.fullmatch(label)):
+        return None
+    code_in_brackets = name[2] and _CODE.fullmatch(name[2]) and language_code(name[2])
+    named = _english_names().get(name[1])
+    if named is None:
+        return code_in_brackets or None  # "Source (en-US)"
+    if code_in_brackets and base_language(code_in_brackets) == named:
+        return code_in_brackets
+    return "-".join([named, *filter(None, [_variant_codes().get(name[2] or "")])])
+
+
+def find_language(wanted: str, labels: Sequence[str]) -> int | None:
+    """The position of the label that best stands for `wanted`; the first, among equals."""
+    closeness = [_closeness(wanted, label) for label in labels]
+    return closeness.index(max(closeness)) if any(closeness) else None
+
+
+def same_language(wanted: str, label: str) -> bool:
+    return _closeness(wanted, label) > 0
+
+
+def missing_language(file: str, wanted: str, present: Iterable[str]) -> UserError:
+    found = ", ".join(sorted(set(present))) or "none"
+    return UserError(f"{file} has no text in '{wanted}' (its languages: {found}); check the language codes")
+
+
+@cache
+def _closeness(wanted: str, label: str) -> int:
+    """0 for another language or script, then up through another region and no region to the very same."""
+    first, second = ((language_code(text) or text.strip().lower()).replace("_", "-") for text in (wanted, label))
+    if first == second or label.strip().lower() in _own_names(first.partition("-")[0]):
+        return 3
+    if first.partition("-")[0] != second.partition("-")[0]:
+        return 0
+    if "-" not in first or "-" not in second:
+        return 2
+    return int(_script(first) == _script(second))
+
+
+def _script(code: str) -> str:
+    from babel.core import get_global
+
+    base, *subtags = code.split("-")
+    likely = get_global("likely_subtags")
+    usual = likely.get(f"{base}_{subtags[0].upper()}") or likely.get(base, "_")
+    return next((subtag for subtag in subtags if len(subtag) == 4), usual.split("_")[1].lower())
+
+
+@cache
+def _own_names(base: str) -> frozenset[str]:
+    """What a language calls itself."""
+    from babel import Locale, localedata
+
+    name = Locale(base).get_language_name() if base.isalpha() and localedata.exists(base) else None
+    return frozenset([name.lower()] if name else [])
+
+
+@cache
+def _english_names() -> dict[str, str]:
+    from babel import Locale
+
+    names = {name.lower(): code.lower().replace("_", "-") for code, name in Locale("en").languages.items()}
+    return names | {"farsi": "fa", "slovene": "sl", "bengali": "bn", "mandarin": "zh"}
+
+
+@cache
+def _variant_codes() -> dict[str, str]:
+    from babel import Locale
+
+    english = Locale("en")
+    names = {**english.territories, **english.scripts}
+    return {text.lower(): code.lower() for code, name in names.items() for text in (code, name)} | {"uk": "gb"}

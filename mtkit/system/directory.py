@@ -1,0 +1,144 @@
+"""The system directory: `system.toml`, and copies of everything that it names.
+
+    format_version = 1
+    source_language = "en"
+    target_language = "de"
+    models = ["models/main"]
+    aligner = "aligner"
+    before = [{step = "tokenize"}, {step = "truecase", model = "truecase.source"}]
+    after = [{step = "undo-truecase"}, {step = "detokenize"}]
+
+A step is a registered name with its settings, of which `model` is a path. The step `command` stands for a stage that
+the user replaced; the command itself must come from whoever runs the system.
+"""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mtkit import plugins
+from mtkit.formats.manifest import read_manifest, write_manifest
+from mtkit.models import NEURAL_MARKER, is_neural
+from mtkit.streams import UserError, atomic_directory
+from mtkit.streams.reading import COMPRESSED_SUFFIXES
+
+FORMAT_VERSION = 1
+MANIFEST = "system.toml"
+COMMAND = "command"
+
+PathName = str | os.PathLike[str]
+StepSettings = dict[str, Any]
+
+
+class TextSteps(NamedTuple):
+    before: list[StepSettings]
+    after: list[StepSettings]
+
+
+class System(NamedTuple):
+    """A manifest's content, with usable paths."""
+
+    folder: Path
+    source_language: str
+    target_language: str
+    steps: TextSteps
+    models: list[Path]
+    aligner: Path | None
+    weights: Path | None
+
+
+def text_steps(
+    tokenizer: str = "moses",
+    lowercase: bool = False,
+    truecase: PathName | None = None,
+    replaced: Mapping[str, str] | None = None,
+) -> TextSteps:
+    """The usual steps. `replaced` maps a stage to the command that took its place, if that is known."""
+    plugins.load("tokenizers", tokenizer)
+    replaced = replaced or {}
+    before: list[StepSettings] = [{"step": "tokenize", "tokenizer": tokenizer, "lowercase": lowercase}]
+    after: list[StepSettings] = [{"step": "detokenize", "tokenizer": tokenizer}]
+    if truecase or "truecase" in replaced:
+        before.append({"step": "truecase", "model": truecase})
+    if truecase or lowercase or replaced.keys() & {"truecase", "undo-truecase"}:
+        after.insert(0, {"step": "undo-truecase"})
+    return TextSteps(_with_commands(before, replaced), _with_commands(after, replaced))
+
+
+def build_system(
+    output: PathName,
+    model: PathName,
+    source_language: str,
+    target_language: str,
+    steps: TextSteps,
+    aligner: PathName | None = None,
+    weights: PathName | None = None,
+) -> None:
+    if not (is_neural(model) or Path(model, "moses.ini").is_file()):
+        raise UserError(
+            f"{model} is not a model directory: it has neither moses.ini nor {NEURAL_MARKER}; "
+            "make one with compile-model or train-nmt"
+        )
+    if Path(output).resolve().is_relative_to(Path(model).resolve()):
+        raise UserError(f"{output} lies inside the model that it would copy; choose another --output")
+    with atomic_directory(output, MANIFEST) as folder:
+        # Checkpoints serve only to resume training, and outweigh the model.
+        shutil.copytree(model, folder / "models/main", ignore=shutil.ignore_patterns("checkpoint*", ".*"))
+        content: dict[str, Any] = {
+            "source_language": source_language,
+            "target_language": target_language,
+            "models": ["models/main"],
+        }
+        extras = {"aligner": aligner, "weights": weights}
+        content |= {name: _copied(path, folder, name) for name, path in extras.items() if path}
+        content["before"] = [_with_own_model(step, folder, "source") for step in steps.before]
+        content["after"] = [_with_own_model(step, folder, "target") for step in steps.after]
+        write_manifest(folder / MANIFEST, FORMAT_VERSION, content)
+
+
+def read_system(path: PathName) -> System:
+    folder = Path(path).parent if Path(path).name == MANIFEST else Path(path)
+    if not (folder / MANIFEST).is_file():
+        raise UserError(f"{path} is not a system: it has no {MANIFEST}; {_cure_for(folder)}")
+    content = read_manifest(folder / MANIFEST, FORMAT_VERSION)
+    try:
+        before, after = ([_located(step, folder) for step in content.get(side, [])] for side in ("before", "after"))
+        aligner, weights = (folder / content[name] if name in content else None for name in ("aligner", "weights"))
+        languages = content["source_language"].strip(), content["target_language"].strip()
+        models = [folder / name for name in content["models"]]
+    except (KeyError, TypeError, AttributeError) as error:
+        fault = f"{error} is missing" if isinstance(error, KeyError) else "a setting has the wrong type"
+        raise UserError(f"{folder / MANIFEST}: {fault}; mend the file, or run build-system again") from None
+    return System(folder, *languages, TextSteps(before, after), models, aligner, weights)
+
+
+def _cure_for(folder: Path) -> str:
+    if (folder / "system" / MANIFEST).is_file():
+        return f"use {folder / 'system'}"
+    if is_neural(folder) or folder.name == "moses.ini" or (folder / "moses.ini").is_file():
+        return "it is a model, so use decode-beam, or make a system of it with build-system"
+    return "check the path"
+
+
+def _with_commands(steps: list[StepSettings], replaced: Mapping[str, str]) -> list[StepSettings]:
+    return [
+        {"step": COMMAND, "replaces": step["step"], "was": replaced[step["step"]]} if step["step"] in replaced else step
+        for step in steps
+    ]
+
+
+def _with_own_model(step: StepSettings, folder: Path, side: str) -> StepSettings:
+    return {**step, "model": _copied(step["model"], folder, f"{step['step']}.{side}")} if "model" in step else step
+
+
+def _copied(path: PathName, folder: Path, name: str) -> str:
+    if str(path).lower().endswith(COMPRESSED_SUFFIXES):
+        name += Path(path).suffix
+    shutil.copyfile(path, folder / name)
+    return name
+
+
+def _located(step: StepSettings, folder: Path) -> StepSettings:
+    return {**step, "step": str(step["step"]), **({"model": folder / step["model"]} if "model" in step else {})}

@@ -1,0 +1,62 @@
+"""Finding where the sentences of a paragraph end."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import regex
+
+from mtkit.formats.languages import base_language
+from mtkit.text import patterns
+from mtkit.text.abbreviations import Abbreviations
+from mtkit.text.spans import Span
+
+_CLOSERS = r"""[\p{Pe}\p{Pf}"'“‘«]*+(?:\s[»›](?=\s|$))?(?:</[\w:.-]+>)*+"""
+_END = regex.compile(
+    rf"(?V1)(?:{patterns.TAG}|{patterns.CODE}|{patterns.PLACEHOLDER})(*SKIP)(*FAIL)"
+    rf"|(?P<stop>(?<![.?!…])[.?!…؟۔।॥։።፧။។]++){_CLOSERS}(?=\s)"
+    r"|(?P<ideographic>[。！？｡]++)[\p{Pe}\p{Pf}]*+(?:</[\w:.-]+>)*+"
+)
+_NEXT = regex.compile(rf"""(?:[\s\p{{Ps}}\p{{Pi}}\p{{Pd}}"'»¿¡]|{patterns.TAG}){{0,50}}+(.?)""", regex.DOTALL)
+_LAST_WORD = regex.compile(r"(?r)[\w.-]{0,50}")
+_TRIMMED = regex.compile(r"\S(?:.*\S)?", regex.DOTALL)
+
+
+class SentenceSplitter:
+    def __init__(self, language: str) -> None:
+        self._abbreviations = Abbreviations(base_language(language))
+
+    def split(self, paragraph: str) -> list[str]:
+        return [paragraph[start:end] for start, end in self.spans(paragraph)]
+
+    def spans(self, paragraph: str) -> list[Span]:
+        """Only whitespace lies outside them."""
+        spans, start = [], 0
+        for match in _END.finditer(paragraph):
+            if self._ends_sentence(paragraph, start, match):
+                spans.append((start, match.end()))
+                start = match.end()
+        sentences = (_TRIMMED.search(paragraph, *span) for span in [*spans, (start, len(paragraph))])
+        return [Span(*sentence.span()) for sentence in sentences if sentence]
+
+    def _ends_sentence(self, paragraph: str, start: int, end: regex.Match) -> bool:
+        following = _NEXT.match(paragraph, end.end())[1]
+        if end["ideographic"]:  # Japanese carries on after a quotation: 「…。」と言った。
+            return not (end[0] != end["ideographic"] and following in "とっ、，")
+        if following.islower() or following in ",;:.":
+            return False
+        if end[0] != ".":
+            return True
+        word = _LAST_WORD.match(paragraph, start, end.start())[0]
+        if word.isdecimal() and end.start() - start <= len(word) + 1:  # the number of an item in a list
+            return False
+        # "U.S." and "Ph.D." are abbreviations, but "example.org." ends a sentence.
+        if len(word.rpartition(".")[2]) > 2 or "." in word and len(word.partition(".")[0]) > 3:
+            word = word if "." not in word else ""
+        return not self._abbreviations.keeps_stop(word, following)
+
+
+def unwrap(lines: Iterable[str]) -> Iterator[str]:
+    """Paragraphs that run over several lines, up to a blank one."""
+    for has_text, group in groupby((line.strip() for line in lines), key=bool):
+        if has_text:
+            yield " ".join(group)
