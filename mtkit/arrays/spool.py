@@ -1,0 +1,104 @@
+"""Rows of 32-bit integers that stay in memory while there is room and go to a temporary file after that."""
+
+import os
+import tempfile
+import weakref
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import IO
+
+import numpy as np
+
+SMALLEST_BLOCK_BYTES = 1 << 18
+USUAL_BLOCK_BYTES = 1 << 22
+BLOCKS_AIMED_FOR = 100
+# Each thread has a few blocks queued, and a block's sorted copy, scores and text are several times its size.
+BLOCKS_PER_THREAD = 16
+
+
+class Workspace:
+    """The memory and threads of one job. Half the memory is for spools, half for the blocks being worked on."""
+
+    def __init__(self, max_memory: int, threads: int) -> None:
+        self.threads = threads
+        self.spool_bytes_left = max_memory // 2
+        self.largest_block_bytes = max(max_memory // (2 * BLOCKS_PER_THREAD * threads), SMALLEST_BLOCK_BYTES)
+
+    def block_bytes(self, total_bytes: int) -> int:
+        """How much of the data to work on at a time: little enough to suit the CPU's caches, unless there is much."""
+        return min(max(total_bytes // BLOCKS_AIMED_FOR, USUAL_BLOCK_BYTES), self.largest_block_bytes)
+
+
+class Spool:
+    """A growing int32 matrix. One thread appends; any number may read.
+
+    Its file has no name, so the system removes it however the process ends. Dropping the spool frees both
+    the file and its share of the memory.
+    """
+
+    def __init__(self, columns: int, workspace: Workspace) -> None:
+        self.columns, self._workspace = columns, workspace
+        self._pieces: list[np.ndarray] = []
+        self._starts = [0]  # of each piece, and last of the rows in the file
+        self._file: IO[bytes] | None = None
+        self._length = 0
+
+    def __len__(self) -> int:
+        return self._length
+
+    def append(self, rows: np.ndarray) -> None:
+        if self._file is None and rows.nbytes <= self._workspace.spool_bytes_left:
+            self._workspace.spool_bytes_left -= rows.nbytes
+            weakref.finalize(self, _give_back, self._workspace, rows.nbytes)
+            # A view would keep all of a larger array alive.
+            self._pieces.append(rows if rows.base is None else rows.copy())
+            self._starts.append(self._length + len(rows))
+        else:
+            self._write(rows)
+        self._length += len(rows)
+
+    def read(self, start: int, stop: int) -> np.ndarray:
+        """Rows `start` to `stop`, which the caller must not change."""
+        stop = min(stop, self._length)
+        parts = []
+        piece = bisect_right(self._starts, start) - 1
+        while start < stop and piece < len(self._pieces):
+            parts.append(self._pieces[piece][start - self._starts[piece] : stop - self._starts[piece]])
+            piece += 1
+            start = self._starts[piece]
+        if start < stop:
+            parts.append(self._read_file(start - self._starts[-1], stop - start))
+        return parts[0] if len(parts) == 1 else np.concatenate([np.empty((0, self.columns), np.int32), *parts])
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        row_bytes = 4 * self.columns
+        size = max(self._workspace.block_bytes(len(self) * row_bytes) // row_bytes, 1)
+        for start in range(0, len(self), size):
+            yield self.read(start, start + size)
+
+    def _write(self, rows: np.ndarray) -> None:
+        try:
+            if self._file is None:
+                self._file = tempfile.TemporaryFile(prefix="mtkit-", buffering=0)  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
+            data = rows.reshape(-1).view(np.uint8)
+            while len(data):
+                data = data[self._file.write(data.data) :]
+        except OSError as error:
+            error.filename = f"a temporary file in {tempfile.gettempdir()} (set by TMPDIR)"
+            raise
+
+    def _read_file(self, start: int, count: int) -> np.ndarray:
+        assert self._file is not None
+        rows = np.empty((count, self.columns), np.int32)
+        data, offset = rows.reshape(-1).view(np.uint8), start * 4 * self.columns
+        while len(data):
+            received = os.preadv(self._file.fileno(), [data.data], offset)
+            if not received:
+                raise OSError("a temporary file was cut short; set TMPDIR to a local disk")
+            data, offset = data[received:], offset + received
+        return rows
+
+
+def _give_back(workspace: Workspace, size: int) -> None:
+    workspace.spool_bytes_left += size

@@ -1,0 +1,1 @@
+"""Estimating n-gram models; `training` describes the passes."""
