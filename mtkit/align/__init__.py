@@ -1,1 +1,3 @@
 """Word alignment."""
+
+DEFAULT_METHOD = "diagonal"

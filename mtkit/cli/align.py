@@ -1,0 +1,110 @@
+"""Link the words of each sentence pair: one line of i-j links, source first, for each pair.
+
+It learns from the text itself, in both directions at once. With --load it uses a saved model instead, and answers a
+pipe line by line. A pair with an empty side, or over 1,000 tokens on one, gets no links.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from mtkit import plugins
+from mtkit.align import DEFAULT_METHOD
+from mtkit.align.joins import JOINS
+from mtkit.cli.options import add_bitext, add_max_memory, add_output, add_seed, add_threads
+from mtkit.formats.lexicon import write_lexicon
+from mtkit.streams import UsageError, format_row, open_output, read_row_batches, report
+
+if TYPE_CHECKING:
+    from mtkit.align.aligner import Alignment
+    from mtkit.align.corpus import Corpus
+
+FILTER = False
+EXAMPLE = """align tok.en tok.de > new.links
+align --append --save aligner < sample.tsv > aligned.tsv
+align --load aligner --symmetrize grow-diag-final-and < more.tsv"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_bitext(parser)
+    parser.add_argument("--method", metavar="NAME",
+                        help=f"{', '.join(plugins.BUILT_IN['aligners'])} or a plug-in (default: {DEFAULT_METHOD})")
+    parser.add_argument("--symmetrize", choices=JOINS, metavar="HOW",
+                        help="how to join the directions: %(choices)s (default: posterior; for model1 and diagonal, "
+                             "grow-diag-final-and)")
+    parser.add_argument("--append", action="store_true", help="keep the pair before its links, separated by tabs")
+    parser.add_argument("--scores", action="store_true",
+                        help="add a column with a score per word, higher for pairs that translate each other")
+    parser.add_argument("--save", metavar="FILE", help="store the model")
+    parser.add_argument("--load", metavar="FILE", help="use a stored model and do not train")
+    parser.add_argument("--lexicon", metavar="FILE",
+                        help="write a dictionary: source, target, p(target|source) and p(source|target)")
+    add_threads(parser)
+    add_max_memory(parser)
+    add_seed(parser)
+    add_output(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    skipped: Counter[str] = Counter()
+    with open_output(args.output) as output:
+        for text in _align_loaded(args, skipped) if args.load else _align_trained(args, skipped):
+            output.write(text.encode())
+    if +skipped:
+        report("pairs left without links: " + ", ".join(f"{count:,} {why}" for why, count in (+skipped).items()))
+
+
+def _align_trained(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[str]:
+    from mtkit.align.corpus import encode_corpus
+    from mtkit.align.training import train
+
+    rows: list[str] = []
+
+    def batches() -> Iterator[list[tuple[str, ...]]]:
+        for batch in read_row_batches(args.bitext):
+            if args.append:
+                rows.extend(format_row(*row) for row in batch)
+            yield batch
+
+    corpus = encode_corpus(batches())
+    _count_skipped(corpus, skipped)
+    aligner, text = train(corpus, args.method or DEFAULT_METHOD, args.threads, args.max_memory)
+    if args.save:
+        aligner.save(args.save)
+    if args.lexicon:
+        write_lexicon(aligner.lexicon(), args.lexicon)
+    yield from _formatted(aligner.align_text(text, args.symmetrize), iter(rows), args)
+
+
+def _align_loaded(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[str]:
+    for flag in ("method", "save"):
+        if getattr(args, flag):
+            raise UsageError(f"--{flag} is for training, and --load does not train; leave out one of them")
+    from mtkit.align.aligner import Aligner
+    from mtkit.align.corpus import encode_corpus
+
+    aligner = Aligner.load(args.load)
+    if args.lexicon:
+        write_lexicon(aligner.lexicon(), args.lexicon)
+    for batch in read_row_batches(args.bitext):
+        corpus = encode_corpus([batch])
+        _count_skipped(corpus, skipped)
+        results = aligner.align_text(aligner.prepare(corpus, args.threads), args.symmetrize)
+        yield from _formatted(results, (format_row(*row) for row in batch), args)
+
+
+def _count_skipped(corpus: "Corpus", skipped: Counter[str]) -> None:
+    skipped.update({"with an empty side": corpus.one_sided, "over 1,000 tokens": corpus.overlong})
+
+
+def _formatted(results: Iterable["Alignment"], rows: Iterator[str], args: argparse.Namespace) -> Iterator[str]:
+    from mtkit.align.posteriors import link_lines
+
+    for result in results:
+        lines = link_lines(result.links)
+        if args.append:
+            lines = [f"{next(rows)}\t{line}" for line in lines]
+        if args.scores:
+            lines = [f"{line}\t{score:.4f}" for line, score in zip(lines, result.scores.tolist(), strict=True)]
+        yield "\n".join([*lines, ""])
