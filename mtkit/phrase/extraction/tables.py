@@ -1,0 +1,89 @@
+"""From counts to the text of a phrase or rule table, and of a reordering table with the same rows."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from mtkit.arrays.formatting import spell
+from mtkit.arrays.sorting import RowFormat, RowSorter
+from mtkit.arrays.spool import Workspace
+from mtkit.formats.table_writer import format_entries, format_reordering
+from mtkit.phrase.extraction.counts import Counts
+from mtkit.phrase.extraction.layout import columns_of
+from mtkit.phrase.extraction.pairs import collect_pairs, pair_width
+from mtkit.phrase.extraction.scores import Scoring, orientation_probabilities, score_pairs
+from mtkit.phrase.extraction.smoothing import counts_of_counts
+from mtkit.phrase.extraction.words import build_lexicon
+from mtkit.streams import FileName, Progress, UsageError, UserError, open_output, warn
+
+
+class TableFiles(NamedTuple):
+    table: IO[bytes]
+    reordering: IO[bytes] | None
+
+
+@contextmanager
+def open_tables(table: FileName, reordering: FileName = None) -> Iterator[TableFiles]:
+    """Open them before the work starts, so that a bad path is reported at once."""
+    if reordering is not None and str(reordering) == str(table or "-"):
+        raise UsageError("the phrase table and the reordering table need a file each")
+    with open_output(table) as file, nullcontext() if reordering is None else open_output(reordering) as second:
+        yield TableFiles(file, second)
+        file.flush()  # If this fails, the reordering table must not appear.
+
+
+def write_tables(
+    counts: Counts,
+    scoring: Scoring,
+    files: TableFiles,
+    workspace: Workspace,
+    select: Callable[[np.ndarray], np.ndarray] | None = None,
+) -> None:
+    """`select` drops rows of pairs by their source phrase. The occurrences are used up."""
+    if not len(counts.occurrences):
+        raise UserError("there is nothing to extract; give sentence pairs with links between their words")
+    pairs, statistics = _sort_by_source(counts, files.reordering is not None, select, workspace)
+    shape, spellings, lexicon = counts.shape, spell(counts.words), build_lexicon(counts.word_links)
+
+    def format_block(block: np.ndarray) -> tuple[np.ndarray, np.ndarray | None, int]:
+        kept, scores, pair_counts = score_pairs(block, shape, lexicon, statistics, scoring)
+        lines = format_entries(spellings, shape, kept, columns_of(shape).links, counts.are_rules, scores, pair_counts)
+        if files.reordering is None:
+            return lines, None, len(block)
+        return lines, format_reordering(spellings, shape, kept, orientation_probabilities(kept, shape)), len(block)
+
+    is_empty = True
+    with Progress("scoring", len(pairs), "pairs") as progress:
+        for *texts, done in pairs.map_blocks(format_block):
+            for file, text in zip(files, texts, strict=True):
+                if file is not None and len(text):
+                    file.write(text.data)
+                    is_empty = False
+            progress.advance(done)
+    if is_empty:
+        warn("the table is empty: nothing passed the cut-offs")
+
+
+def _sort_by_source(
+    counts: Counts, with_orientations: bool, select: Callable[[np.ndarray], np.ndarray] | None, workspace: Workspace
+) -> tuple[RowSorter, list[int]]:
+    """The pairs, and their counts of counts. They arrive sorted by target phrase, and a stable sort keeps that."""
+    shape = counts.shape
+    row_format = RowFormat(pair_width(shape, with_orientations), shape.source_width, shape.source_width)
+    pairs = RowSorter(row_format, workspace)
+
+    def collect(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows = collect_pairs(block, shape, counts.are_rules, with_orientations)
+        statistics = counts_of_counts(rows.view(np.float32)[:, columns_of(shape).pair_count].astype(np.float64))
+        return pairs.sort(select(rows) if select else rows), statistics
+
+    total = counts_of_counts(np.zeros(0))
+    with Progress("counting", unit="pairs") as progress:
+        for rows, statistics in counts.occurrences.map_blocks(collect):
+            pairs.add_sorted(rows)
+            total += statistics
+            progress.advance(int(statistics.sum()))
+    counts.occurrences.clear()
+    return pairs, total.tolist()
