@@ -12,6 +12,15 @@ SCRIPTS := bin/mtkit .ci/run $(shell find recipes tests examples -name '*.sh' -o
 demo: $(INSTALLED)
 	$(BIN)/mtkit demo --work "$(WORK)/demo"
 
+demo-nmt: $(INSTALLED)
+	$(BIN)/mtkit demo --recipe nmt --work "$(WORK)/demo-nmt"
+
+# DATA holds train, val and test2016, each as .en and .de, lower-cased and tokenised. ARGS goes to the recipe.
+multi30k: $(INSTALLED)
+	$(if $(DATA),,$(error give the folder with the data, as in: make multi30k DATA=DIR))
+	recipes/pbsmt.sh --src en --tgt de --train "$(DATA)/train" --dev "$(DATA)/val" --test "$(DATA)/test2016" \
+		--tokenized --work "$(WORK)/multi30k" $(ARGS)
+
 venv: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml

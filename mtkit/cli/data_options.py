@@ -1,0 +1,32 @@
+"""The data arguments that the recipes and prepare-data have in common."""
+
+import argparse
+import re
+
+from mtkit.corpus.data_sources import Languages
+from mtkit.corpus.preparation import DataSets
+
+
+def add_data_options(parser: argparse.ArgumentParser, train_required: bool) -> None:
+    data = parser.add_argument_group(
+        "data", "DATA is a prefix (DATA.en and DATA.de) or one file with both languages, compressed or not"
+    )
+    data.add_argument("--src", type=_language, required=True, metavar="LANG", help="source language")
+    data.add_argument("--tgt", type=_language, required=True, metavar="LANG", help="target language")
+    data.add_argument("--train", action="append", default=[], required=train_required, metavar="DATA",
+                      help="training pairs; repeat it for several corpora")
+    data.add_argument("--dev", metavar="DATA", help="pairs to tune on (default: held out from training)")
+    data.add_argument("--test", metavar="DATA", help="pairs to score on (default: held out from training)")
+    data.add_argument("--mono", action="append", default=[], metavar="FILE",
+                      help="more target-language text; repeat it for several files")
+
+
+def data_sets(args: argparse.Namespace) -> DataSets:
+    return DataSets(Languages(args.src, args.tgt), args.train, args.dev, args.test, args.mono)
+
+
+def _language(text: str) -> str:
+    """Stricter than in other tools, since a recipe writes it into commands."""
+    if not re.fullmatch(r"\w[\w@.-]*", text):
+        raise argparse.ArgumentTypeError(f"expected a language code such as en or pt-BR, not '{text}'")
+    return text

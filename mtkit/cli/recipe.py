@@ -1,0 +1,90 @@
+"""Run a recipe: from parallel text to a tuned and scored translation system.
+
+`mtkit recipe NAME --help` lists a recipe's options and variables.
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+from mtkit import __version__
+from mtkit.cli import options
+from mtkit.cli.data_options import add_data_options, data_sets
+from mtkit.streams import write_lines
+from mtkit.streams.progress import speak_as
+from mtkit.workflow.makefiles import Recipe, open_recipe, shipped_names
+
+FILTER = False
+EXAMPLE = """\
+mtkit recipe pbsmt --src en --tgt de --train raw --work run --dry-run
+mtkit recipe nmt --src en --tgt de --train corpus --dev dev --test test --work run"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help=f"{', '.join(shipped_names())}, or the path of your own .mk file")
+    parser.add_argument("arguments", nargs=argparse.REMAINDER, metavar="...", help="the recipe's options and variables")
+
+
+def run(args: argparse.Namespace) -> None:
+    run_recipe(args.name, args.arguments)
+
+
+def run_recipe(name: str, arguments: list[str]) -> None:
+    recipe = open_recipe(name)
+    args = _recipe_parser(recipe).parse_intermixed_args(arguments)
+    speak_as(recipe.name)
+
+    from mtkit.workflow.make import plan, run_make
+    from mtkit.workflow.variables import data_variables, user_variables
+    from mtkit.workflow.work_folder import require_ours_to_write
+
+    data = data_sets(args)
+    variables = user_variables(args.variables, recipe) | data_variables(data)
+    variables |= {"RECIPE": recipe.name, "SEED": str(args.seed), "TOKENIZED": "yes" if args.tokenized else ""}
+    require_ours_to_write(args.work, data.files())
+    commands = plan(recipe, variables, args.work)
+    if args.dry_run:
+        write_lines(commands)
+        return
+    run_make(recipe, variables, args.work, args.jobs)
+    if (args.work / "test.bleu").exists():
+        write_lines(_score_lines(args.work / "test.bleu"))
+
+
+def _recipe_parser(recipe: Recipe) -> argparse.ArgumentParser:
+    command = f"mtkit recipe {recipe.name}"
+    variables = "".join(
+        f"  {name}={variable.default.replace(' $(threads)', '').replace(' $(memory)', '').replace(' $(device)', '')}\n"
+        f"        {variable.description}\n"
+        for name, variable in recipe.variables.items()
+    )
+    parser = argparse.ArgumentParser(
+        prog=command,
+        description=recipe.description,
+        epilog=f"variables, with their defaults:\n{variables}\n"
+               f"example:\n  {command} --src en --tgt de --train corpus --work run",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add_data_options(parser, recipe.needs_training_data)
+    parser.add_argument("variables", nargs="*", default=[], metavar="NAME=value", help="set a variable listed below")
+    parser.add_argument("--work", type=Path, required=True, metavar="DIR",
+                        help="gets system/, test.hyp and test.bleu; the same command resumes in it")
+    parser.add_argument("--tokenized", action="store_true",
+                        help="the data is tokens already: skip text preparation, and score with -tok none")
+    options.add_seed(parser)
+    parser.add_argument("-j", "--jobs", type=options.positive_int, default=1, metavar="N",
+                        help="stages to run at once (default: %(default)s)")
+    parser.add_argument("-n", "--dry-run", action="store_true", help="print the commands that would run")
+    parser.add_argument("--version", action="version", version=f"mtkit {__version__}")
+    return parser
+
+
+def _score_lines(path: Path) -> list[str]:
+    text = path.read_text(encoding="utf-8", errors="replace")
+    try:
+        scores = json.loads(text)
+        listed = scores if isinstance(scores, list) else [scores]
+        return [f"{score['name']} = {score['score']} ({score['signature']})" for score in listed]
+    except (ValueError, TypeError, KeyError):  # The user's own SCORE may write anything.
+        return text.splitlines()

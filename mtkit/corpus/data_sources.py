@@ -1,0 +1,55 @@
+"""What a DATA argument names: a prefix that each language's file shares, or one file with both."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mtkit.streams import UserError, read_rows
+from mtkit.streams.reading import COMPRESSED_SUFFIXES
+
+
+class Languages(NamedTuple):
+    source: str
+    target: str
+
+
+def files_of(data: str, languages: Languages) -> list[str]:
+    """The one or two files, which exist and can be read more than once."""
+    if os.path.exists(data) and not os.path.isdir(data):
+        _refuse_if_one_side(data, languages)
+        return [rereadable(data)]
+    if languages.source == languages.target:
+        raise UserError(f"{data} is not a file, and a prefix needs two language names; give one tab-separated file")
+    prefix = data if data.endswith(".") else f"{data}."  # The shell completes a prefix up to its dot.
+    paths = [_plain_or_compressed(prefix + language) for language in languages]
+    if missing := [prefix + language for language, path in zip(languages, paths, strict=True) if not path]:
+        raise UserError(
+            f"found no {' and no '.join(missing)}, compressed or not; DATA is one file with both languages, "
+            f"or what comes before .{languages.source} and .{languages.target} in two files' names"
+        )
+    return [rereadable(path) for path in paths]
+
+
+def read_pairs(data: str, languages: Languages) -> Iterator[tuple[str, ...]]:
+    return read_rows(files_of(data, languages))
+
+
+def rereadable(path: str) -> str:
+    os.stat(path)
+    if not os.path.isfile(path):
+        raise UserError(f"{path} is not a regular file, and data is read more than once; give a file")
+    return path
+
+
+def _plain_or_compressed(path: str) -> str:
+    """The file's real name, or the empty string. Beside its archive, the plain file is the one that gets edited."""
+    return next((path + suffix for suffix in ("", *COMPRESSED_SUFFIXES) if os.path.exists(path + suffix)), "")
+
+
+def _refuse_if_one_side(path: str, languages: Languages) -> None:
+    plain = os.path.splitext(path)[0] if path.endswith(COMPRESSED_SUFFIXES) else path
+    prefix, _, language = plain.rpartition(".")
+    if language in languages and len(set(languages)) == 2 and all(
+        _plain_or_compressed(f"{prefix}.{side}") for side in languages
+    ):
+        raise UserError(f"{path} is one side of a pair of files; give their prefix, {prefix}")

@@ -1,0 +1,66 @@
+"""Finding a recipe's makefile, and reading what it says about itself."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from mtkit.streams import UsageError, read_lines
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Inside the package when installed from a wheel, and beside it in a checkout.
+RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "recipes"
+
+_INCLUDE = re.compile(r"^include (\S+)$", re.MULTILINE)
+_VARIABLE = re.compile(r"^## (.*)\n(\w+) *= *(.*)$", re.MULTILINE)
+
+
+class Variable(NamedTuple):
+    """One that users may set: in the makefile, `NAME = default` under a line `## description`."""
+
+    description: str
+    default: str
+
+    @property
+    def is_path(self) -> bool:
+        return self.description.startswith("PATH:")
+
+
+class Recipe(NamedTuple):
+    makefile: Path
+    description: str
+    variables: dict[str, Variable]
+    needs_training_data: bool
+
+    @property
+    def name(self) -> str:
+        return self.makefile.stem
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in RECIPES.glob("*.mk"))
+
+
+def open_recipe(name: str) -> Recipe:
+    """A shipped recipe by name, or the user's own by a path that ends in .mk."""
+    if name.endswith(".mk"):
+        makefile = Path(name).resolve()
+    elif name.removesuffix(".sh") in shipped_names():
+        makefile = RECIPES / f"{name.removesuffix('.sh')}.mk"
+    else:
+        raise UsageError(f"there is no recipe '{name}'; choose among {', '.join(shipped_names())}, or name a .mk file")
+    text = _with_includes(makefile, makefile.parent)
+    heading = re.match(r"(?:#.*\n)*", text)
+    return Recipe(
+        makefile,
+        description=re.sub(r"(?m)^# ?", "", heading[0] if heading else "").strip(),
+        variables={name: Variable(description, default) for description, name, default in _VARIABLE.findall(text)},
+        needs_training_data="\ntraining_data = optional\n" not in text,
+    )
+
+
+def _with_includes(path: Path, folder: Path) -> str:
+    def included(match: re.Match[str]) -> str:
+        found = [base / match[1] for base in (folder, RECIPES) if (base / match[1]).is_file()]
+        return "\n" + _with_includes(found[0], folder) if found else match[0]
+
+    return _INCLUDE.sub(included, "".join(f"{line}\n" for line in read_lines(path)))

@@ -1,0 +1,54 @@
+"""Make's SHELL in a recipe, called as `stage.py TARGET COMMAND`. It imports no mtkit, so that it starts at once.
+
+It shows the command and runs it in bash with pipefail. If that succeeds, TARGET.part, where there is one, is renamed
+to TARGET; so a target is whole whenever it exists. The outcome goes to the recipe's front, on make's own stderr.
+"""
+
+import os
+import signal
+import sys
+import time
+
+REAL_STDERR = "MTKIT_STAGE_STDERR"  # names the descriptor of the stderr that the user sees
+OUTCOME = "stage-outcome"
+
+
+def shown_lines(commands: str) -> list[str]:
+    lines = (line.strip() for line in commands.split("\n"))
+    shown = (line for line in lines if line and not line.endswith("# bookkeeping"))
+    # Empty variables leave runs of spaces, which mean nothing unless they are quoted.
+    return [line if "'" in line or '"' in line else " ".join(line.split()).replace(" )", ")") for line in shown]
+
+
+def run_stage(target: str, command: str) -> int:
+    front = os.dup(2)
+    # Fails if the front was killed, and so stops a make that nobody is waiting for.
+    os.write(front, b"\n")
+    os.dup2(int(os.environ.get(REAL_STDERR, 2)), 2)
+    os.write(2, os.fsencode("".join(f"+ {line}\n" for line in shown_lines(command))))
+    os.makedirs(os.path.dirname(target) or ".", exist_ok=True)
+    part = f"{target}.part"
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)  # The command gets them too, and may want time to save.
+    start = time.monotonic()
+    arguments = ["bash", "-e", "-o", "pipefail", "-c", command]
+    child = os.posix_spawnp("bash", arguments, os.environ, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ))
+    _, wait_status, usage = os.wait4(child, 0)
+    status = os.waitstatus_to_exitcode(wait_status)
+    if os.path.isfile(part) and status:
+        os.remove(part)
+    elif os.path.exists(part) and not status:
+        os.utime(part)
+        os.replace(part, target)
+    mebibytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    cost = f"{time.monotonic() - start:.2f}\t{usage.ru_utime + usage.ru_stime:.2f}\t{mebibytes}"
+    os.write(front, os.fsencode(f"{OUTCOME}\t{status if status >= 0 else 128 - status}\t{target}\t{cost}\n"))
+    return 1 if status else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(run_stage(*sys.argv[1:]))
+    except OSError as error:
+        sys.exit(f"{sys.argv[1]}: {error.strerror}")

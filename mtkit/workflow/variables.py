@@ -1,0 +1,92 @@
+"""From what the user typed to make's variables.
+
+Make runs in the work folder, so paths become absolute. It cannot follow files whose names have spaces, and would miss
+a file replaced by an older one; so each variable that names files has a twin, NAME_files, that changes when they do.
+"""
+
+import difflib
+import hashlib
+import os
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from mtkit.corpus.preparation import DataSets
+from mtkit.streams import UsageError
+from mtkit.workflow.makefiles import Recipe
+
+_SHELL_WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\|&;<>()])+""")
+
+
+def data_variables(data: DataSets) -> dict[str, str]:
+    named = {"train": data.train, "dev": [data.dev], "test": [data.test], "mono": data.mono}
+    arguments = [f"--{flag} {_quoted(path)}" for flag, paths in named.items() for path in paths if path is not None]
+    return {
+        "SRC": data.languages.source,
+        "TGT": data.languages.target,
+        "DATA": " ".join(arguments),
+        "DATA_files": _fingerprint(data.files()),
+        **{f"has_{flag}": "yes" if any(paths) else "" for flag, paths in named.items()},
+    }
+
+
+def user_variables(assignments: Sequence[str], recipe: Recipe) -> dict[str, str]:
+    variables = {}
+    for assignment in assignments:
+        name, value = _split_assignment(assignment, recipe)
+        if recipe.variables[name].is_path and value:
+            path = os.path.expanduser(value)
+            variables[name], files = _quoted(path), [path]
+        else:
+            variables[name], files = _with_absolute_paths(value.strip())
+        variables[f"{name}_files"] = _fingerprint(files)
+    return variables
+
+
+def as_make_arguments(variables: dict[str, str]) -> list[str]:
+    """A value reaches the shell as it was typed: make expands nothing in it."""
+    return [f"{name}={value.replace('$', '$$')}" for name, value in variables.items()]
+
+
+def _split_assignment(assignment: str, recipe: Recipe) -> tuple[str, str]:
+    name, equals, value = assignment.partition("=")
+    if not equals:
+        raise UsageError(f"unexpected '{assignment}'; write a variable as NAME=value, with quotes around any spaces")
+    if name not in recipe.variables:
+        similar = difflib.get_close_matches(name.upper(), recipe.variables, n=1)
+        cure = f"did you mean {similar[0]}?" if similar else "--help lists them"
+        raise UsageError(f"there is no variable {name} in this recipe; {cure}")
+    if "\n" in value.strip():
+        raise UsageError(f"{name} has several lines; join them with ';', or put them in a script")
+    return name, value
+
+
+def _with_absolute_paths(command: str) -> tuple[str, list[str]]:
+    """The command as it must read from another folder, and the files in it. A path is a word with a slash."""
+    files = []
+
+    def absolute(match: re.Match[str]) -> str:
+        flag, word = re.findall(r"^(-[\w-]+=)?(.*)", "".join(shlex.split(match[0])))[0]
+        if not word.strip("/") or "/" not in word or not os.path.exists(word):
+            return match[0]
+        if os.path.isfile(word) and not command[: match.start()].rstrip().endswith(">"):
+            files.append(word)
+        return match[0] if os.path.isabs(word) else flag + _quoted(word)
+
+    return _SHELL_WORD.sub(absolute, command), files
+
+
+def _quoted(path: str) -> str:
+    # Not abspath, which would drop a `..` that follows a link. Make ends a command at a line feed.
+    return shlex.quote(str(Path(path).absolute())).replace("\n", "'$'\\n''")
+
+
+def _fingerprint(paths: Iterable[str]) -> str:
+    files = [file for path in map(Path, paths) for file in (_files_under(path) if path.is_dir() else [path])]
+    states = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, files)]
+    return hashlib.sha256(repr(states).encode()).hexdigest()[:16] if states else ""
+
+
+def _files_under(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file())

@@ -1,0 +1,13 @@
+# Train and score a neural translation system, on a GPU if there is one.
+
+include stages/common.mk
+include stages/text.mk
+include stages/neural.mk
+
+ifneq ($(has_mono),)
+$(warning note: --mono is not used, since a neural model trains on pairs; back-translate that text to use it)
+endif
+
+model = neural-model
+model_ready = training-finished
+include stages/system.mk

@@ -1,0 +1,49 @@
+# From the finished model to the results: system/, its translation of the test set, and that translation's score.
+#
+# The including recipe sets `model` to the model directory, and `model_ready` if another target stands for it.
+
+## raw text to raw text; the system is added as an argument
+TRANSLATE = translate $(threads) $(device)
+## translations to scores; the reference is added as an argument
+SCORE = bleu $(score_tokens) -l $(SRC)-$(TGT) -w 2
+
+# sacreBLEU has no tokeniser for these languages, which put no spaces between words.
+unspaced = th tha lo lao km khm my mya
+target_code = $(firstword $(subst _, ,$(subst -, ,$(TGT))))
+score_tokens = $(if $(TOKENIZED),-tok none,$(if $(filter $(unspaced),$(target_code)),-tok char))
+
+# A system never stores a command to run, so translate must be given again those that the user replaced.
+replaced_stage = $(if $(call replaced,$2),--replaced $(call quote,$1=$($(firstword $2))))
+replaced_before = $(call replaced_stage,tokenize,tokenize_src TOKENIZE_SRC TOKENIZE) \
+    $(if $(truecasing),$(call replaced_stage,truecase,TRUECASE LEARN_TRUECASE))
+replaced_after = $(if $(truecasing),$(call replaced_stage,undo-truecase,UNDO_TRUECASE)) \
+    $(call replaced_stage,detokenize,DETOKENIZE)
+prepare = ($(tokenize_src))$(if $(truecasing), | ($(TRUECASE) truecase.src))
+restore = $(if $(truecasing),($(UNDO_TRUECASE)) | )($(DETOKENIZE))
+own_text_steps = $(if $(TOKENIZED),,$(if $(strip $(replaced_before)),--prepare $(call quote,$(prepare))) \
+    $(if $(strip $(replaced_after)),--restore $(call quote,$(restore))))
+own_text_steps_files = $(UNDO_TRUECASE_files)$(DETOKENIZE_files)
+text_steps = $(if $(TOKENIZED),--tokenized,$(if $(truecasing),--truecase truecase.src) $(replaced_before) $(replaced_after))
+
+# A system keeps a word aligner for placing inline tags: the one behind the links if it is ours, or else a quick one.
+ifneq ($(saved_aligner),)
+aligner: links settings/saved_aligner
+	cp $(saved_aligner) $@.part
+else
+aligner: pairs settings/saved_aligner
+	align pairs --method diagonal $(threads) $(memory) --save $@.part > /dev/null
+endif
+
+build_system = build-system $(model) --src $(SRC) --tgt $(TGT) --aligner aligner $(text_steps)
+../system: $(or $(model_ready),$(model)) aligner $(if $(truecasing),truecase.src) settings/build_system
+	$(build_system) --output $@
+
+../test.hyp: ../system data/test.src $(call settings,TRANSLATE own_text_steps)
+	($(TRANSLATE) ../system $(own_text_steps)) < data/test.src > $@.part
+	$(call require_same_lines,data/test.src)
+
+../test.bleu: ../test.hyp data/test.tgt settings/SCORE
+	($(SCORE) data/test.tgt) < $< > $@.part
+
+# Checked data comes first, so that a mistake in it shows within seconds.
+all: data/checked ../test.bleu

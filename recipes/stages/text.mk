@@ -1,0 +1,60 @@
+# From data/ to what models train on: text/dev.src and its kin, and the cleaned training pairs, clean.src and clean.tgt.
+
+## raw text to tokens, for both languages
+TOKENIZE = tokenize -l $(language)
+## the same for the source language alone
+TOKENIZE_SRC = $(TOKENIZE)
+## the same for the target language alone
+TOKENIZE_TGT = $(TOKENIZE)
+## truecase gives the first word of a sentence its usual case; keep leaves it
+CASING = truecase
+## tokens to a casing model
+LEARN_TRUECASE = learn-truecase
+## tokens to tokens; the casing model is added as an argument
+TRUECASE = truecase
+## the model's output to tokens that start with a capital
+UNDO_TRUECASE = truecase --undo
+## tokens to raw text
+DETOKENIZE = detokenize -l $(TGT)
+## tab-separated pairs to the pairs worth training on
+CLEAN = clean-corpus
+
+$(call require_choice,CASING,truecase keep)
+tokenize_src = $(foreach language,$(SRC),$(TOKENIZE_SRC))
+tokenize_tgt = $(foreach language,$(TGT),$(TOKENIZE_TGT))
+tokenize_src_files = $(or $(TOKENIZE_SRC_files),$(TOKENIZE_files))
+tokenize_tgt_files = $(or $(TOKENIZE_TGT_files),$(TOKENIZE_files))
+source_sets = train.src dev.src test.src
+target_sets = train.tgt dev.tgt test.tgt mono.tgt
+truecasing = $(if $(TOKENIZED),,$(filter truecase,$(CASING)))
+
+$(source_sets:%=tokens/%): tokens/%: data/% settings/tokenize_src
+	($(tokenize_src)) < $< > $@.part
+	$(call require_same_lines,$<)
+
+$(target_sets:%=tokens/%): tokens/%: data/% settings/tokenize_tgt
+	($(tokenize_tgt)) < $< > $@.part
+	$(call require_same_lines,$<)
+
+truecase.src truecase.tgt: truecase.%: tokens/train.% settings/LEARN_TRUECASE
+	($(LEARN_TRUECASE)) < $< > $@.part
+
+text_files = $(addprefix text/,$(source_sets) $(target_sets))
+ifeq ($(truecasing),)
+$(text_files): text/%: $(if $(TOKENIZED),data,tokens)/% $(call settings,TOKENIZED CASING)
+	cp $< $@.part
+else
+$(text_files): text/%: tokens/% truecase$$(suffix $$*) $(call settings,TOKENIZED CASING TRUECASE)
+	($(TRUECASE) $(word 2,$^)) < $< > $@.part
+	$(call require_same_lines,$<)
+endif
+
+pairs: text/train.src text/train.tgt settings/CLEAN
+	paste <(tr '\t' ' ' < text/train.src) <(tr '\t' ' ' < text/train.tgt) | ($(CLEAN)) > $@.part
+	$(call require,[ -s $@.part ],CLEAN kept no training pair; check the data or relax it)
+
+clean.src: pairs
+	cut -f 1 $< > $@.part
+
+clean.tgt: pairs
+	cut -f 2 $< > $@.part
