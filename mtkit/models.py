@@ -1,6 +1,7 @@
 """Open any MODEL as a decoder or a scorer."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from mtkit.decoding import Decoder, Scorer
@@ -20,19 +21,34 @@ def open_decoder(path: str | os.PathLike[str], settings: SearchSettings) -> Deco
     if is_neural(path):
         from mtkit.neural.opening import open_neural_decoder
 
-        return open_neural_decoder(path, settings)
+        return open_neural_decoder([path], settings)
     if path.is_dir() and not (path / "moses.ini").is_file():
         cure = "use translate for a system" if (path / "system.toml").exists() else "check the path"
         raise UserError(f"{path} is not a model: it has neither moses.ini nor {NEURAL_MARKER}; {cure}")
     from mtkit.phrase.decoder import PhraseDecoder
-    from mtkit.phrase.model_directory import open_model
+    from mtkit.phrase.model_directory import open_model, read_config
 
-    return PhraseDecoder(open_model(path), settings)
+    return PhraseDecoder(open_model(read_config(path)), settings)
+
+
+def open_ensemble(paths: Sequence[str | os.PathLike[str]], settings: SearchSettings) -> Decoder:
+    """One model of any kind, or several neural ones that decode as one."""
+    if len(paths) == 1:
+        return open_decoder(paths[0], settings)
+    from mtkit.neural.opening import open_neural_decoder
+
+    return open_neural_decoder([neural_folder(path) for path in paths], settings)
 
 
 def open_scorer(path: str | os.PathLike[str], settings: SearchSettings) -> Scorer:
-    if not is_neural(path):
-        raise UserError(f"{path} has no {NEURAL_MARKER}; scoring pairs takes a model made by train-nmt or import-model")
     from mtkit.neural.opening import open_neural_scorer
 
-    return open_neural_scorer(Path(path), settings)
+    return open_neural_scorer([neural_folder(path)], settings)
+
+
+def neural_folder(path: str | os.PathLike[str]) -> Path:
+    """The neural model at `path`, or the one in the system there."""
+    for folder in (Path(path), Path(path, "models", "main")):
+        if is_neural(folder):
+            return folder
+    raise UserError(f"{path} is not a neural model: it has no {NEURAL_MARKER}; name one from train-nmt or import-model")

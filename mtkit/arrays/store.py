@@ -1,5 +1,8 @@
 """NamedTuples of arrays as `.npy` files, mapped into memory so that opening costs nothing and jobs share the pages."""
 
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
@@ -16,10 +19,40 @@ def save_arrays(folder: Path, name: str, arrays: Any) -> None:
         if isinstance(value, tuple):
             save_arrays(folder, f"{name}.{field}", value)
         else:
-            # np.save reports a full disk without its error number.
-            with open(folder / f"{name}.{field}.npy", "wb") as file:
-                np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(value))
-                file.write(np.ascontiguousarray(value).data)
+            with growing_array(folder / f"{name}.{field}.npy", value.dtype, value.shape[1:]) as append:
+                append(value)
+
+
+@contextmanager
+def growing_array(path: Path, dtype: Any, row_shape: tuple[int, ...] = ()) -> Iterator[Callable[[np.ndarray], None]]:
+    """A function that appends rows to a `.npy` file. Unlike np.save, it reports a full disk as such."""
+    header = {"descr": np.lib.format.dtype_to_descr(np.dtype(dtype)), "fortran_order": False}
+    count = 0
+
+    def append(rows: np.ndarray) -> None:
+        nonlocal count
+        file.write(np.ascontiguousarray(rows, dtype).reshape(-1).view(np.uint8).data)
+        count += len(rows)
+
+    with open(path, "wb") as file:
+        # NumPy pads the header so that the number of rows can grow in place.
+        np.lib.format.write_array_header_1_0(file, header | {"shape": (0, *row_shape)})
+        yield append
+        file.seek(0)
+        np.lib.format.write_array_header_1_0(file, header | {"shape": (count, *row_shape)})
+
+
+def zeros_within(max_memory: float, count: int, dtype: Any) -> np.ndarray:
+    """Past `max_memory` bytes the array lies in a nameless temporary file, which the system pages in and out."""
+    size = count * np.dtype(dtype).itemsize
+    if size <= max_memory:
+        return np.zeros(count, dtype)
+    with tempfile.TemporaryFile() as file:
+        # Written out, since a full disk found through the mapping would be a crash instead of an error.
+        for start in range(0, size, 1 << 20):
+            file.write(bytes(min(1 << 20, size - start)))
+        file.flush()
+        return np.asarray(np.memmap(file, dtype, "r+", shape=count))
 
 
 def map_arrays(folder: Path, name: str, kind: type[Arrays]) -> Arrays:

@@ -1,0 +1,56 @@
+"""Translate tokenised text with a statistical or neural model."""
+
+import argparse
+from collections.abc import Iterator
+
+from mtkit.cli import options
+from mtkit.cli.search_options import add_search_options, search_settings
+from mtkit.decoding import Hypothesis, Request
+from mtkit.formats.nbest import Entry, format_entry
+from mtkit.formats.weights import read_weights
+from mtkit.models import open_ensemble
+from mtkit.streams import Progress, read_batches, split_tokens, write_lines
+
+FILTER = True
+EXAMPLE = """decode-beam model < dev.en > dev.out
+decode-beam moses.ini --nbest 100 --weights tuned.weights < dev.en > nbest"""
+
+# Enough lines to sort into even batches and keep threads busy; n-best lists get fewer, to bound memory.
+LINES_AT_ONCE = 2048
+HYPOTHESES_AT_ONCE = 32768
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("models", nargs="+", metavar="MODEL",
+                        help="a model directory or a moses.ini; several neural models make an ensemble")
+    parser.add_argument("--nbest", type=options.positive_int, metavar="K",
+                        help="write an n-best list of up to K distinct translations a line, with features and links")
+    parser.add_argument("--weights", metavar="FILE", help="use these feature weights, as mert writes them")
+    options.add_output(parser)
+    add_search_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    write_lines(_translate(args), args.output)
+
+
+def _translate(args: argparse.Namespace) -> Iterator[str]:
+    weights = read_weights(args.weights) if args.weights else None
+    decoder = open_ensemble(args.models, search_settings(args, links=bool(args.nbest)))
+    if weights:
+        decoder.weights = weights
+    nbest, done = args.nbest or 1, 0
+    with Progress("translating") as progress:
+        for batch in read_batches(size=min(LINES_AT_ONCE, max(HYPOTHESES_AT_ONCE // nbest, 16))):
+            requests = [Request(split_tokens(line), number) for number, line in enumerate(batch, done)]
+            for request, hypotheses in zip(requests, decoder.decode(requests, nbest), strict=True):
+                if args.nbest:
+                    yield from (_entry(request, hypothesis) for hypothesis in hypotheses)
+                else:
+                    yield " ".join(hypotheses[0].tokens)
+            done += len(batch)
+            progress.advance(len(batch))
+
+
+def _entry(request: Request, hypothesis: Hypothesis) -> str:
+    return format_entry(Entry(request.line, hypothesis.tokens, hypothesis.features, hypothesis.score, hypothesis.links))

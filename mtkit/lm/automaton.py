@@ -1,0 +1,106 @@
+"""Back-off language models as one automaton: state and word in, log10 probability and next state out.
+
+A state is the number of the longest n-gram at the end of the history that can still change a score, so
+histories that differ only before it recombine. Several models share the automaton, each with its own
+range of word ids; EMPTY_CONTEXT is common to all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtkit.arrays.hashing import mix
+from mtkit.arrays.kernels import inlined, kernel
+
+EMPTY_CONTEXT = 0
+FREE = 0  # No key is 0, since unigrams are not hashed.
+TRANSITION = np.dtype([("key", np.int64), ("probability", np.float32), ("state", np.int32)], align=True)
+CONTEXT = np.dtype([("backoff", np.float32), ("shorter", np.int32)], align=True)
+
+
+class Automaton(NamedTuple):
+    unigrams: np.ndarray  # TRANSITION by word
+    transitions: np.ndarray  # TRANSITION by the hash of state and word, probed linearly
+    contexts: np.ndarray  # CONTEXT by state
+
+
+@inlined
+def advance(automaton: Automaton, state: int, word: int) -> tuple[float, int]:
+    """log10 p(word | state), and the state after the word."""
+    backoff = 0.0
+    while state != EMPTY_CONTEXT:
+        transition = automaton.transitions[_find(automaton.transitions, state, word)]
+        if transition.key != FREE:
+            return backoff + transition.probability, transition.state
+        context = automaton.contexts[np.uint64(state)]
+        backoff, state = backoff + context.backoff, context.shorter
+    unigram = automaton.unigrams[np.uint64(word)]
+    return backoff + unigram.probability, unigram.state
+
+
+@inlined
+def _find(transitions: np.ndarray, state: int, word: int) -> np.uint64:
+    key = (state << 32) | word
+    slot = ((mix(0, key) & 0x7FFFFFFF) * len(transitions)) >> 31
+    while transitions[np.uint64(slot)].key != key and transitions[np.uint64(slot)].key != FREE:
+        slot = slot + 1 if slot + 1 < len(transitions) else 0
+    return np.uint64(slot)
+
+
+@kernel
+def add_ngrams(
+    automaton: Automaton,
+    words: np.ndarray,
+    probabilities: np.ndarray,
+    backoffs: np.ndarray,
+    first_state: int,
+    is_extended: np.ndarray,
+) -> int:
+    """Add n-grams of order 2 or more, after all shorter ones. Returns the row of one that has no context, or -1.
+
+    They become the states from `first_state` on; EMPTY_CONTEXT says that they have the top order and need none.
+    """
+    for row in range(len(words)):
+        context, word = automaton.unigrams[words[row, 0]].state, words[row, -1]
+        for place in range(1, words.shape[1] - 1):
+            prefix = automaton.transitions[_find(automaton.transitions, context, words[row, place])]
+            if prefix.key == FREE:
+                return row
+            context = prefix.state
+        is_extended[context] = True
+        # The longest suffix that the model has: in a pruned one, that may drop more than the first word.
+        _, state = advance(automaton, automaton.contexts[context].shorter, word)
+        if first_state != EMPTY_CONTEXT:
+            own = automaton.contexts[first_state + row]
+            own.backoff, own.shorter, state = backoffs[row], state, first_state + row
+        transition = automaton.transitions[_find(automaton.transitions, context, word)]
+        transition.key, transition.probability, transition.state = (context << 32) | word, probabilities[row], state
+    return -1
+
+
+@kernel
+def skip_idle_states(automaton: Automaton, is_extended: np.ndarray) -> None:
+    """Lead past every state that starts no n-gram and has no back-off weight."""
+    contexts = automaton.contexts
+    for state in range(1, len(contexts)):
+        contexts[state].shorter = _telling_state(contexts, is_extended, contexts[state].shorter)
+    for table in (automaton.unigrams, automaton.transitions):
+        for slot in range(len(table)):
+            table[slot].state = _telling_state(contexts, is_extended, table[slot].state)
+
+
+@inlined
+def _telling_state(contexts: np.ndarray, is_extended: np.ndarray, state: int) -> int:
+    return state if is_extended[state] or contexts[state].backoff != 0 else contexts[state].shorter
+
+
+@kernel
+def score_sentences(
+    automaton: Automaton, start_state: int, end_word: int, words: np.ndarray, starts: np.ndarray, scores: np.ndarray
+) -> None:
+    for sentence in range(len(scores)):
+        total, state = 0.0, start_state
+        for position in range(starts[sentence], starts[sentence + 1]):
+            probability, state = advance(automaton, state, np.int64(words[position]))
+            total += probability
+        scores[sentence] = total + advance(automaton, state, end_word)[0]

@@ -1,0 +1,64 @@
+"""Describing a new model: its moses.ini from a list of files, with starting weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mtkit import plugins
+from mtkit.formats.moses_ini import FeatureLine, MosesIni
+from mtkit.formats.weights import Values
+from mtkit.phrase.config import COUNT_BINS, Kind, ModelConfig
+
+DISTORTION_LIMIT = 6
+TABLE_LIMIT = 20
+
+
+@dataclass(frozen=True)
+class ModelParts:
+    tables: Sequence[tuple[str, int]]  # each with its number of scores
+    language_models: Sequence[str]
+    class_models: Sequence[Sequence[str]] = ()  # ARPA file, classes file
+    reordering: str | None = None
+    reordering_model: str = "wbe"
+    count_features: bool = False
+    plug_ins: Sequence[str] = ()
+
+
+def assemble(parts: ModelParts) -> ModelConfig:
+    """The starting weights are those of Moses' training script."""
+    sides = {"input-factor": "0", "output-factor": "0"}
+    features = [(Kind.WORDS.value, "WordPenalty0", {}, [-1.0]), (Kind.PHRASES.value, "PhrasePenalty0", {}, [0.2])]
+    for number, (path, scores) in enumerate(parts.tables):
+        settings = {"num-features": str(scores), "table-limit": str(TABLE_LIMIT), **sides, "path": path}
+        features.append((Kind.TABLE.value, f"TranslationModel{number}", settings, [0.2] * scores))
+    if parts.reordering:
+        model = f"{parts.reordering_model}-msd-bidirectional-fe-allff"
+        settings = {"num-features": "6", "type": model, **sides, "path": parts.reordering}
+        features.append((Kind.REORDERING.value, "LexicalReordering0", settings, [0.3] * 6))
+    features.append((Kind.DISTORTION.value, "Distortion0", {}, [0.3]))
+    language_models = [{"path": path} for path in parts.language_models]
+    language_models += [{"classes": classes, "path": path} for path, classes in parts.class_models]
+    for number, settings in enumerate(language_models):
+        weight = 0.5 / len(language_models)
+        features.append((Kind.LANGUAGE_MODEL.value, f"LM{number}", {"factor": "0", **settings}, [weight]))
+    if parts.count_features:
+        features.append((Kind.COUNTS.value, "PhraseCount0", {}, [0.0] * len(COUNT_BINS)))
+    features += [(name, f"{name}0", {}, [0.1] * plugins.load("features", name).size) for name in parts.plug_ins]
+    sections = {
+        "input-factors": ["0"],
+        "mapping": [f"{number} T {number}" for number in range(len(parts.tables))],
+        "distortion-limit": [str(DISTORTION_LIMIT)],
+    }
+    lines = [FeatureLine(feature_type, name, settings) for feature_type, name, settings, _ in features]
+    ini = MosesIni(lines, {name: tuple(weights) for _, name, _, weights in features}, sections)
+    return ModelConfig(ini, Path("the new model"))
+
+
+def noisy_channel_weights(config: ModelConfig) -> Values:
+    """p(f|e) times p(e), and nothing else (Brown et al. 1993)."""
+    weights = {table.name: (1.0,) + (0.0,) * (table.size - 1) for table in config.all_of(Kind.TABLE)}
+    return weights | {model.name: (1.0,) for model in config.all_of(Kind.LANGUAGE_MODEL)[:1]}
+
+
+def with_weights(config: ModelConfig, weights: Values) -> ModelConfig:
+    return ModelConfig(replace(config.ini, weights=weights), config.path)

@@ -1,0 +1,83 @@
+"""A statistical model as arrays: building them from its text files, and mapping them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mtkit.arrays.hashing import ABSENT
+from mtkit.arrays.spool import Workspace
+from mtkit.arrays.store import map_arrays, save_arrays
+from mtkit.arrays.vocabulary import Vocabulary, WordTable
+from mtkit.formats.arpa_reader import ArpaReader
+from mtkit.formats.escapes import unescape
+from mtkit.formats.table_reader import Rows, read_table
+from mtkit.formats.word_classes import parse_word_classes
+from mtkit.lm.lookup import LanguageModels
+from mtkit.phrase.config import Feature, Kind, ModelConfig
+from mtkit.phrase.table_arrays import PhraseTable, ReorderingTable, save_phrase_table, save_reordering_table
+from mtkit.phrase.table_index import KEY_COLUMNS
+from mtkit.streams import Progress
+from mtkit.streams.reading import Block
+
+ARRAYS_VERSION = 1  # Raise it with any change to the arrays; stored models then rebuild theirs.
+
+ReadFile = Callable[[Feature, str], Iterator[Block]]  # A feature and the setting that names its file.
+
+
+class Words(NamedTuple):
+    """The words of both sides of all tables, as the tables spell them."""
+
+    table: WordTable
+    lm_ids: np.ndarray  # int32 (models, words)
+
+
+@dataclass(frozen=True)
+class StatisticalModel:
+    config: ModelConfig
+    words: Words
+    tables: Sequence[PhraseTable]
+    reordering: ReorderingTable
+    language_models: LanguageModels
+
+    @classmethod
+    def map(cls, config: ModelConfig, folder: Path) -> Self:
+        tables = [map_arrays(folder, f"table{number}", PhraseTable) for number in range(len(config.all_of(Kind.TABLE)))]
+        if config.all_of(Kind.REORDERING):
+            reordering = map_arrays(folder, "reordering", ReorderingTable)
+        else:
+            reordering = ReorderingTable(np.zeros((0, KEY_COLUMNS), np.int32))
+        language_models = LanguageModels.map(folder, len(config.all_of(Kind.LANGUAGE_MODEL)))
+        return cls(config, map_arrays(folder, "words", Words), tables, reordering, language_models)
+
+
+def build_arrays(config: ModelConfig, read: ReadFile, folder: Path, max_memory: int, threads: int) -> None:
+    vocabulary = Vocabulary()
+    for number, table in enumerate(config.all_of(Kind.TABLE)):
+        rows = _read_rows(config, table, read, vocabulary)
+        save_phrase_table(folder, f"table{number}", rows, table.size, Workspace(max_memory, threads))
+    for table in config.all_of(Kind.REORDERING):
+        rows = _read_rows(config, table, read, vocabulary)
+        save_reordering_table(folder, "reordering", rows, Workspace(max_memory, threads))
+    features = config.all_of(Kind.LANGUAGE_MODEL)
+    readers = [ArpaReader(read(feature, "path"), str(config.file_of(feature))) for feature in features]
+    classes = [
+        parse_word_classes(read(feature, "classes"), str(config.file_of(feature, "classes")))
+        if "classes" in feature.line.settings else None
+        for feature in features
+    ]
+    language_models = LanguageModels.build(readers, classes, max_memory)
+    language_models.save(folder)
+    lm_ids = language_models.encode([unescape(word) for word in vocabulary.words()])
+    # A last column for ABSENT, which pads short phrases.
+    save_arrays(folder, "words", Words(vocabulary.trimmed(), np.pad(lm_ids, ((0, 0), (0, -ABSENT)))))
+
+
+def _read_rows(config: ModelConfig, table: Feature, read: ReadFile, vocabulary: Vocabulary) -> Iterator[Rows]:
+    path = config.file_of(table)
+    with Progress(f"indexing {path.name}", unit="rows") as progress:
+        for rows in read_table(read(table, "path"), str(path), table.size, vocabulary):
+            yield rows
+            progress.advance(len(rows.scores))

@@ -1,0 +1,1 @@
+"""Left-to-right stack search with cube pruning, over one sentence's options."""
