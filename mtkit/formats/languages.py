@@ -54,6 +54,38 @@ def missing_language(file: str, wanted: str, present: Iterable[str]) -> UserErro
     return UserError(f"{file} has no text in '{wanted}' (its languages: {found}); check the language codes")
 
 
+class LanguageChooser:
+    """Picks source and target among the languages of each unit of a file, and tells if one never came."""
+
+    def __init__(self, file: str, source: str | None, target: str | None) -> None:
+        self._file, self.source, self._target = file, source, target
+        self._seen: dict[str, None] = {}
+
+    def choose(self, labels: Sequence[str]) -> tuple[int | None, int | None]:
+        """Their positions. Unless it was given, the source is the first language, and the target the only other."""
+        self._seen.update(dict.fromkeys(filter(None, labels)))
+        if self.source is None:
+            self.source = next(iter(self._others(self._target)), None)
+        others = self._others(self.source) if self._target is None else [self._target]
+        if len(set(map(base_language, others))) > 1:
+            raise UserError(f"{self._file} has several languages ({', '.join(self._seen)}); give --src and --tgt")
+        source = find_language(self.source, labels) if self.source else None
+        target = find_language(others[0], labels) if others else None
+        if source is not None and source == target:  # Two regions of one language, of which this unit has one.
+            return (source, None) if labels[source].lower() != others[0].lower() else (None, target)
+        return source, target
+
+    def require_both(self) -> None:
+        for wanted in filter(None, (self.source, self._target)):
+            if find_language(wanted, list(self._seen)) is None:
+                raise missing_language(self._file, wanted, self._seen)
+
+    def _others(self, language: str | None) -> list[str]:
+        taken = find_language(language, list(self._seen)) if language else None
+        others = [label for position, label in enumerate(self._seen) if position != taken]
+        return [label for label in others if not (language and same_language(language, label))] or others
+
+
 @cache
 def _closeness(wanted: str, label: str) -> int:
     """0 for another language or script, then up through another region and no region to the very same."""

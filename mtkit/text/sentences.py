@@ -50,9 +50,8 @@ class SentenceSplitter:
         if word.isdecimal() and end.start() - start <= len(word) + 1:  # the number of an item in a list
             return False
         # "U.S." and "Ph.D." are abbreviations, but "example.org." ends a sentence.
-        if len(word.rpartition(".")[2]) > 2 or "." in word and len(word.partition(".")[0]) > 3:
-            word = word if "." not in word else ""
-        return not self._abbreviations.keeps_stop(word, following)
+        is_address = "." in word and max(map(len, word.split("."))) > 3
+        return is_address or not self._abbreviations.keeps_stop(word, following)
 
 
 def unwrap(lines: Iterable[str]) -> Iterator[str]:
