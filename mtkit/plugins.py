@@ -13,7 +13,9 @@ TOOLS_BY_STAGE = {
     "Text": ("tokenize", "detokenize", "learn-truecase", "truecase", "split-sentences", "learn-bpe", "apply-bpe"),
     "Corpus": ("clean-corpus", "prepare-data"),
     "Word alignment": ("align", "symmetrize", "aer"),
-    "Statistical models": ("extract-phrases", "score-phrases", "train-lm", "score-lm", "compile-model"),
+    "Statistical models": (
+        "extract-phrases", "score-phrases", "extract-rules", "train-lm", "score-lm", "compile-model",
+    ),
     "Neural models": ("train-nmt", "score-pairs", "import-model", "export-model"),
     "Translating": ("decode-beam", "build-system", "translate", "lookup-tm"),
     "Tuning and scoring": ("mert", "tune-model", "bleu"),

@@ -19,6 +19,12 @@ def escape_bars(text: str) -> str:
     return escape_references(text).replace("|", "&#x7C;")
 
 
+def escape_rule_word(word: str) -> str:
+    """In a rule table, a word in brackets would be a non-terminal."""
+    escaped = escape_bars(word)
+    return f"&#x5B;{escaped[1:]}" if word.startswith("[") and word.endswith("]") else escaped
+
+
 def escape_lm_word(word: str) -> str:
     return f"&#x3C;{word[1:]}" if word in _LM_SYMBOLS else escape_references(word)
 

@@ -24,6 +24,10 @@ class WordLinks(NamedTuple):
         sources, targets = self.words()
         return WordLinks(_keys(new_ids[sources], new_ids[targets]), self.counts)
 
+    def with_certain_link(self, word: int) -> "WordLinks":
+        """Link a new word to itself alone, so that it leaves lexical weights unchanged."""
+        return WordLinks(np.append(self.keys, word << WORD_BITS | word), np.append(self.counts, 1))
+
 
 class Lexicon(NamedTuple):
     table: HashTable  # from a key of `WordLinks` to a row below

@@ -1,0 +1,1 @@
+"""Synchronous grammars and chart search."""
