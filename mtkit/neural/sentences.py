@@ -20,7 +20,7 @@ class Sentences(NamedTuple):
 
     @staticmethod
     def of(sentences: Sequence[Sequence[int]], device: torch.device | str = "cpu") -> "Sentences":
-        lengths = np.array([len(sentence) for sentence in sentences])
+        lengths = np.array([len(sentence) for sentence in sentences], np.int64)
         return Sentences.packed(np.fromiter(chain.from_iterable(sentences), np.int64), lengths, device)
 
     @staticmethod
@@ -36,7 +36,8 @@ class Sentences(NamedTuple):
         )
 
     def pad(self, values: Tensor) -> Tensor:
-        """(tokens, width) to (sentences, longest, width), with zeros at the padding."""
+        """(tokens, width) to (sentences, longest, width), with zeros at the padding. Spare rows are left out."""
+        values = values[: len(self.slots)]
         if len(values) < self.is_pad.numel():
             values = values.new_zeros(self.is_pad.numel(), values.shape[1]).index_copy_(0, self.slots, values)
         return values.unflatten(0, self.is_pad.shape)

@@ -1,12 +1,101 @@
-"""Small operations that several architectures use."""
+"""Operations that several architectures use. Training on the CPU runs them as fused kernels."""
 
 import functools
+from types import ModuleType
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
+from mtkit.neural.architectures.products import product_dtype
 from mtkit.neural.sentences import Sentences
+
+# The kernels run on one thread, so with enough threads torch's own operations overtake them.
+MAX_THREADS_FOR_KERNELS = 8
+KERNEL_LANES = 16
+
+
+def kernels_for(values: Tensor, width: int) -> ModuleType | None:
+    """The fused functions, if they suit rows of this width. Decoding never pays for importing Numba."""
+    training_on_cpu = values.requires_grad and values.is_cpu and values.dtype in (torch.float32, torch.bfloat16)
+    if not training_on_cpu or width % KERNEL_LANES or torch.get_num_threads() > MAX_THREADS_FOR_KERNELS:
+        return None
+    from mtkit.neural.fused import functions
+
+    return functions
+
+
+class Norm(nn.LayerNorm):
+    """Layer norm. If it `feeds_products` only, its result may have their lower precision."""
+
+    def __init__(self, width: int, feeds_products: bool) -> None:
+        super().__init__(width)
+        self.feeds_products = feeds_products
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if kernels := kernels_for(inputs, inputs.shape[-1]):
+            dtype = product_dtype(inputs.device) if self.feeds_products else inputs.dtype
+            return kernels.Norm.apply(inputs, self.weight, self.bias, self.eps, dtype)
+        return super().forward(inputs)
+
+
+def dropped(values: Tensor, rate: float, added_to: Tensor | None = None) -> Tensor:
+    """Dropout, and with it the sum that ends a residual branch."""
+    if rate and (kernels := kernels_for(values, values.shape[-1])):
+        return kernels.Dropout.apply(values, rate, added_to)
+    values = functional.dropout(values, rate) if rate else values
+    return values if added_to is None else added_to + values
+
+
+def attend_within(projected: Tensor, sentences: Sentences, heads: int, causal: bool) -> Tensor:
+    """Multi-head self-attention (Vaswani et al. 2017, section 3.2).
+
+    Args:
+        projected: (tokens, 3 * width): queries, keys and values. Spare rows at the end get zeros.
+        causal: whether a token sees only itself and those before it.
+    """
+    width = projected.shape[1] // 3
+    if kernels := kernels_for(projected, width // heads):
+        layout = kernels.Layout(sentences.lengths, sentences.lengths, heads, width // heads, causal)
+        return kernels.Attention.apply(projected, None, layout)
+    queries, keys, values = split_heads(sentences.pad(projected), 3 * heads).chunk(3, dim=1)
+    visible = None if causal else ~sentences.is_pad[:, None, None]
+    context = functional.scaled_dot_product_attention(queries, keys, values, visible, is_causal=causal)
+    return _with_rows(sentences.unpad(join_heads(context)), len(projected))
+
+
+def attend_across(queries: Tensor, target: Sentences, memory: Tensor, source: Sentences, heads: int) -> Tensor:
+    """The same from (target tokens, width) queries to (source tokens, 2 * width) keys and values."""
+    if kernels := kernels_for(queries, queries.shape[1] // heads):
+        layout = kernels.Layout(target.lengths, source.lengths, heads, queries.shape[1] // heads, False)
+        return kernels.Attention.apply(queries, memory.to(queries.dtype), layout)
+    keys, values = split_heads(source.pad(memory), 2 * heads).chunk(2, dim=1)
+    visible = ~source.is_pad[:, None, None]
+    context = functional.scaled_dot_product_attention(split_heads(target.pad(queries), heads), keys, values, visible)
+    return _with_rows(target.unpad(join_heads(context)), len(queries))
+
+
+def _with_rows(matrix: Tensor, rows: int) -> Tensor:
+    return functional.pad(matrix, (0, 0, 0, rows - len(matrix))) if rows > len(matrix) else matrix
+
+
+def split_heads(vectors: Tensor, heads: int) -> Tensor:
+    """(sentences, length, width) to (sentences, heads, length, width / heads)."""
+    return vectors.unflatten(2, (heads, -1)).transpose(1, 2)
+
+
+def join_heads(vectors: Tensor) -> Tensor:
+    return vectors.transpose(1, 2).flatten(2)
+
+
+def padding_bias(sentences: Sentences) -> Tensor:
+    """(sentences, 1, longest): added to attention scores, it leaves the padding no weight."""
+    return torch.where(sentences.is_pad, -torch.inf, 0.0)[:, None]
+
+
+def with_positions(vectors: Tensor, sentences: Sentences) -> Tensor:
+    table = sinusoids(sentences.is_pad.shape[1], vectors.shape[1], vectors.device)
+    return vectors + table.index_select(0, sentences.positions)
 
 
 def sinusoids(length: int, width: int, device: torch.device) -> Tensor:
@@ -20,43 +109,3 @@ def _sinusoids(length: int, width: int, device: torch.device) -> Tensor:
     frequencies = 10_000 ** (-torch.arange(0, width, 2, dtype=torch.float64) / width)
     angles = torch.arange(length)[:, None] * frequencies
     return torch.cat([angles.sin(), angles.cos()], dim=1)[:, :width].float().to(device)
-
-
-def with_positions(vectors: Tensor, sentences: Sentences) -> Tensor:
-    return vectors + sinusoids(sentences.is_pad.shape[1], vectors.shape[1], vectors.device)[sentences.positions]
-
-
-def padding_bias(sentences: Sentences) -> Tensor:
-    """(sentences, 1, longest): added to attention scores, it leaves the padding no weight."""
-    return torch.where(sentences.is_pad, -torch.inf, 0.0)[:, None]
-
-
-def split_heads(vectors: Tensor, heads: int) -> Tensor:
-    """(sentences, length, width) to (sentences, heads, length, width / heads)."""
-    return vectors.unflatten(2, (heads, -1)).transpose(1, 2)
-
-
-def join_heads(vectors: Tensor) -> Tensor:
-    return vectors.transpose(1, 2).flatten(2)
-
-
-def attend(
-    queries: Tensor, memory: Tensor, asking: Sentences, answering: Sentences, heads: int, causal: bool
-) -> Tensor:
-    """Multi-head attention within each sentence (Vaswani et al. 2017, section 3.2).
-
-    Args:
-        queries: (tokens of `asking`, width).
-        memory: (tokens of `answering`, 2 * width), the keys and then the values.
-        causal: whether a token sees only itself and those before it.
-    """
-    keys, values = split_heads(answering.pad(memory), 2 * heads).chunk(2, dim=1)
-    visible = None if causal else ~answering.is_pad[:, None, None]
-    context = functional.scaled_dot_product_attention(
-        split_heads(asking.pad(queries), heads), keys, values, visible, is_causal=causal
-    )
-    return asking.unpad(join_heads(context))
-
-
-def dropped(values: Tensor, rate: float) -> Tensor:
-    return functional.dropout(values, rate) if rate else values

@@ -8,7 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mtkit.neural.architectures.layers import (
-    attend,
+    Norm,
+    attend_across,
+    attend_within,
     dropped,
     join_heads,
     padding_bias,
@@ -16,7 +18,7 @@ from mtkit.neural.architectures.layers import (
     split_heads,
     with_positions,
 )
-from mtkit.neural.architectures.products import Linear
+from mtkit.neural.architectures.products import Linear, with_round_rows
 from mtkit.neural.network import Network, State, Step
 from mtkit.neural.network_settings import NetworkSettings
 from mtkit.neural.sentences import Sentences
@@ -49,14 +51,14 @@ class Block(nn.Module):
     def __init__(self, settings: NetworkSettings, dropout: float, inner_width: int) -> None:
         super().__init__()
         self.heads, self.norm_first, self.dropout = settings.heads, settings.norm == "pre", dropout
-        self.norm = nn.LayerNorm(settings.width)
+        self.norm = Norm(settings.width, feeds_products=self.norm_first)
         self.output = Linear(inner_width, settings.width)
 
     def enter(self, stream: Tensor) -> Tensor:
         return self.norm(stream) if self.norm_first else stream
 
     def leave(self, stream: Tensor, inner: Tensor) -> Tensor:
-        stream = stream + dropped(self.output(inner), self.dropout * self.training)
+        stream = dropped(self.output(inner), self.dropout * self.training, added_to=stream)
         return stream if self.norm_first else self.norm(stream)
 
 
@@ -66,19 +68,15 @@ class SelfAttention(Block):
         self.query_key_value = Linear(settings.width, 3 * settings.width)
 
     def forward(self, stream: Tensor, sentences: Sentences, causal: bool) -> Tensor:
-        queries, memory = self._project(stream)
-        return self.leave(stream, attend(queries, memory, sentences, sentences, self.heads, causal))
+        projected = self.query_key_value(self.enter(stream))
+        return self.leave(stream, attend_within(projected, sentences, self.heads, causal))
 
     def step(self, stream: Tensor, cache: Tensor, ancestry: Tensor) -> Tensor:
-        queries, memory = self._project(stream)
-        cache[:, :, -stream.shape[1] :] = split_heads(memory, 2 * self.heads)
+        projected = split_heads(self.query_key_value(self.enter(stream)), 3 * self.heads)
+        cache[:, :, -stream.shape[1] :] = projected[:, self.heads :]
         keys, values = cache.chunk(2, dim=1)
-        context = functional.scaled_dot_product_attention(split_heads(queries, self.heads), keys, values, ancestry)
+        context = functional.scaled_dot_product_attention(projected[:, : self.heads], keys, values, ancestry)
         return self.leave(stream, join_heads(context))
-
-    def _project(self, stream: Tensor) -> Sequence[Tensor]:
-        width = stream.shape[-1]
-        return self.query_key_value(self.enter(stream)).split([width, 2 * width], dim=-1)
 
 
 class SourceAttention(Block):
@@ -89,7 +87,7 @@ class SourceAttention(Block):
 
     def forward(self, stream: Tensor, target: Sentences, encoded: Tensor, source: Sentences) -> Tensor:
         queries = self.query(self.enter(stream))
-        return self.leave(stream, attend(queries, self.key_value(encoded), target, source, self.heads, causal=False))
+        return self.leave(stream, attend_across(queries, target, self.key_value(encoded), source, self.heads))
 
     def step(self, stream: Tensor, memory: Tensor, padding: Tensor, report: bool) -> tuple[Tensor, Tensor | None]:
         queries = split_heads(self.query(self.enter(stream)), self.heads)  # (sentences, heads, beam, width / heads)
@@ -129,25 +127,28 @@ class Transformer(Network):
         super().__init__(settings, dropout)
         self.encoder = nn.ModuleList(EncoderLayer(settings, dropout) for _ in range(settings.encoder_layers))
         self.decoder = nn.ModuleList(DecoderLayer(settings, dropout) for _ in range(settings.decoder_layers))
-        final_norm = nn.LayerNorm if settings.norm == "pre" else nn.Identity
-        self.encoder_norm, self.decoder_norm = final_norm(settings.width), final_norm(settings.width)
+        final_norm = Norm if settings.norm == "pre" else nn.Identity
+        self.encoder_norm, self.decoder_norm = (final_norm(settings.width, feeds_products=True) for _ in range(2))
         self.attention_layers = settings.decoder_layers
         # The last layer but one aligns best (Garg et al. 2019, arXiv:1909.02074).
         self.link_layer = max(0, settings.decoder_layers - 2)
 
     def encode(self, source: Sentences) -> Tensor:
-        stream = dropped(with_positions(self.embed_source(source.ids), source), self.dropout * self.training)
+        stream = self._prepare(self.embed_source(source.ids), source)
         for layer in self.encoder:
             stream = layer.feed_forward(layer.self_attention(stream, source, causal=False))
-        return self.encoder_norm(stream)  # (source tokens, width)
+        return self.encoder_norm(stream)  # (source tokens and spare rows, width)
 
     def forward(self, source: Sentences, target: Sentences) -> Tensor:
         encoded = self.encode(source)
-        stream = dropped(with_positions(self.embed_target(target.ids), target), self.dropout * self.training)
+        stream = self._prepare(self.embed_target(target.ids), target)
         for layer in self.decoder:
             stream = layer.self_attention(stream, target, causal=True)
             stream = layer.feed_forward(layer.source_attention(stream, target, encoded, source))
-        return self.decoder_norm(stream)
+        return self.decoder_norm(stream)[: len(target.ids)]
+
+    def _prepare(self, vectors: Tensor, sentences: Sentences) -> Tensor:
+        return dropped(with_round_rows(with_positions(vectors, sentences)), self.dropout * self.training)
 
     def start(self, source: Sentences, beam: int, max_steps: int, attention_layers: Sequence[int] = ()) -> State:
         encoded, heads, sentences = self.encode(source), self.settings.heads, len(source.lengths)

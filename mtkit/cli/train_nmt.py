@@ -1,0 +1,136 @@
+"""Train a neural translation model; the same command resumes it.
+
+The length of the run, the batch size and the learning rate are fitted to the corpus unless given. From the first
+validation on, the output folder holds the best model so far. TERM, USR1 or Ctrl-C saves and exits with status 75.
+Under torchrun, the processes share each batch.
+"""
+
+import argparse
+import dataclasses
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+from mtkit.cli import options
+from mtkit.neural.network_settings import PRESETS, NetworkSettings
+from mtkit.neural.training.interruption import Interruption
+from mtkit.neural.training.settings import Job, TrainingSettings
+from mtkit.streams import available_cpus
+
+FILTER = False
+EXAMPLE = """\
+train-nmt tok.en tok.de --dev dev.en dev.de --codes codes --max-updates 5 --output trial
+train-nmt tok.en tok.de --dev dev.en dev.de --codes codes --preset base --output model
+train-nmt legal.en legal.de --dev legal-dev.en legal-dev.de --init model --output legal-model
+torchrun --standalone --nproc-per-node 4 --no-python train-nmt tok.en tok.de --dev dev.en dev.de --output model"""
+
+COUNT: dict[str, Any] = {"type": options.positive_int, "metavar": "N"}
+COUNT_OR_ZERO: dict[str, Any] = {"type": options.non_negative_int, "metavar": "N"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_bitext(parser)
+    parser.add_argument("--dev", nargs=2, required=True, metavar=("SRC", "TGT"),
+                        help="held-out pairs, which choose the best weights and decide on stopping early")
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="the model directory")
+    parser.add_argument("--codes", type=Path, metavar="FILE",
+                        help="from learn-bpe; the model keeps them, and reads and writes whole words")
+    parser.add_argument("--init", type=Path, metavar="MODEL",
+                        help="fine-tune this model, keeping its sizes, codes and vocabulary")
+    parser.add_argument("--max-length", **COUNT, default=Job.max_length,
+                        help="skip pairs with more pieces on either side (default: %(default)s)")
+    parser.add_argument("--max-vocabulary", **COUNT,
+                        help="keep only the commonest tokens (default: 50000 words, or all pieces with --codes)")
+    options.add_threads(parser)
+    options.add_device(parser)
+    options.add_seed(parser)
+    _add_network_options(parser.add_argument_group("network"))
+    _add_learning_options(parser.add_argument_group("learning"))
+    _add_stopping_options(parser.add_argument_group(
+        "stopping", "The learning rate falls to zero at the first limit reached. With none, epochs fit the corpus."
+    ))
+    parser.set_defaults(**dataclasses.asdict(TrainingSettings()))
+
+
+def _add_network_options(group: Any) -> None:
+    group.add_argument("--arch", dest="architecture", metavar="NAME",
+                       help="transformer (the default), attention, rnn, conv, or a plug-in's")
+    group.add_argument("--preset", choices=PRESETS, help="sizes, which the flags below override (default: tiny)")
+    group.add_argument("--width", **COUNT, help="of embeddings and hidden states")
+    group.add_argument("--encoder-layers", **COUNT, help="depth of the encoder")
+    group.add_argument("--decoder-layers", **COUNT, help="depth of the decoder")
+    group.add_argument("--tie", choices=("all", "target", "none"),
+                       help="which embeddings the output layer shares (default: all)")
+    group.add_argument("--feed-forward", **COUNT, help="transformer: inner width")
+    group.add_argument("--heads", **COUNT, help="transformer: attention heads")
+    group.add_argument("--norm", choices=("pre", "post"),
+                       help="transformer: layer norm before or after each block (default: pre)")
+    group.add_argument("--cell", choices=("gru", "lstm"), help="rnn and attention: the recurrent unit (default: gru)")
+    group.add_argument("--attention", choices=("bilinear", "additive"),
+                       help="attention: how a source word is scored (default: bilinear)")
+    group.add_argument("--kernel-width", **COUNT, help="conv: tokens that a layer sees (default: 3)")
+
+
+def _add_learning_options(group: Any) -> None:
+    group.add_argument("--optimizer", choices=("muon", "adam"), help="(default: muon, or adam with --init)")
+    group.add_argument("--learning-rate", type=options.positive_float, metavar="X",
+                       help="its peak (default: fitted to the width; a tenth of that with --init)")
+    group.add_argument("--warmup", **COUNT_OR_ZERO, help="updates until the peak (default: 8%% of the run, up to 4000)")
+    group.add_argument("--batch-tokens", **COUNT,
+                       help="pairs times longest sentence, in each process at a time (default: fitted to the corpus)")
+    group.add_argument("--accumulate", **COUNT, help="batches in each update (default: %(default)s)")
+    group.add_argument("--dropout", type=_below_one, metavar="P", help="(default: %(default)s)")
+    group.add_argument("--label-smoothing", type=_below_one, metavar="P", help="(default: %(default)s)")
+    group.add_argument("--r-drop", type=_zero_or_more, metavar="X",
+                       help="run each batch twice, and penalise the two outputs' divergence by X (default: off)")
+    group.add_argument("--weight-decay", type=_zero_or_more, metavar="X", help="(default: %(default)s)")
+    group.add_argument("--clip-norm", type=_zero_or_more, metavar="X",
+                       help="largest gradient norm; 0 is any (default: %(default)s)")
+    group.add_argument("--precision", choices=("auto", "float32", "bfloat16"),
+                       help="of matrix products (default: bfloat16 where the hardware has it)")
+
+
+def _add_stopping_options(group: Any) -> None:
+    group.add_argument("--max-updates", **COUNT, help="limit in updates")
+    group.add_argument("--max-epochs", **COUNT, help="limit in passes over the corpus")
+    group.add_argument("--max-minutes", type=options.positive_float, metavar="X",
+                       help="limit in wall-clock minutes, summed over resumed runs")
+    group.add_argument("--validate-every", **COUNT, help="updates between validations (default: a tenth of the run)")
+    group.add_argument("--patience", **COUNT_OR_ZERO,
+                       help="stop after N validations with no new best BLEU or loss; 0 never (default: %(default)s)")
+    group.add_argument("--average", **COUNT,
+                       help="at the end, also try the mean of the last N validations' weights (default: %(default)s)")
+
+
+def _zero_or_more(text: str) -> float:
+    try:
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number from 0 up, not '{text}'")
+
+
+def _below_one(text: str) -> float:
+    if (value := options.fraction(text)) == 1:
+        raise argparse.ArgumentTypeError(f"expected a number below 1, not '{text}'")
+    return value
+
+
+def job_from(args: argparse.Namespace) -> Job:
+    def given(kind: Any) -> dict[str, Any]:
+        values = {field.name: getattr(args, field.name, None) for field in dataclasses.fields(kind)}
+        return {name: value for name, value in values.items() if value is not None}
+
+    threads = min(args.threads, max(1, available_cpus() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
+    parts = {"network": given(NetworkSettings), "training": TrainingSettings(**given(TrainingSettings))}
+    return Job(**given(Job) | parts | {"threads": threads})
+
+
+def run(args: argparse.Namespace) -> None:
+    interruption = Interruption()
+    interruption.listen()  # Before torch's slow import, in which USR1 would otherwise kill the process.
+    from mtkit.neural.training.trainer import train
+
+    train(job_from(args), interruption)

@@ -1,0 +1,111 @@
+"""The kernels as operations that autograd can differentiate."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.autograd import Function
+
+from mtkit.neural.fused.attention_kernels import Layout, Scratch, attention_backward, attention_forward
+from mtkit.neural.fused.lanes import LANES
+from mtkit.neural.fused.loss_kernels import cross_entropy_gradient
+from mtkit.neural.fused.row_kernels import drop, norm_backward, norm_forward
+
+_NOTHING = np.zeros((0, 0), np.float32)
+
+
+def as_matrix(tensor: Tensor) -> np.ndarray:
+    """The tensor's memory (or a copy, if it is not contiguous) as the kernels take it."""
+    tensor = tensor.detach().contiguous()
+    array = (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
+    return array.reshape(-1, array.shape[-1])
+
+
+class Attention(Function):
+    """`memory` is None for self-attention. Rows past the last sentence give and get zeros."""
+
+    @staticmethod
+    def forward(saved: Any, queries: Tensor, memory: Tensor | None, layout: Layout) -> Tensor:
+        keys = queries if memory is None else memory
+        weights = torch.empty(layout.heads * len(queries), _in_whole_lanes(layout.key_lengths.max()))
+        context = _blank(queries, layout.heads * layout.head_width, layout.query_lengths)
+        attention_forward(
+            as_matrix(queries), as_matrix(keys), layout, _scratch(layout), weights.numpy(), as_matrix(context)
+        )
+        saved.save_for_backward(queries, memory, weights)
+        saved.layout = layout
+        return context
+
+    @staticmethod
+    def backward(saved: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        (queries, memory, weights), layout = saved.saved_tensors, saved.layout
+        d_queries = _blank(queries, queries.shape[1], layout.query_lengths)
+        d_memory = None if memory is None else _blank(memory, memory.shape[1], layout.key_lengths)
+        keys, d_keys = (queries, d_queries) if d_memory is None else (memory, d_memory)
+        gradients = map(as_matrix, (d_outputs[0], d_queries, d_keys))
+        attention_backward(as_matrix(queries), as_matrix(keys), layout, _scratch(layout), weights.numpy(), *gradients)
+        return d_queries, d_memory, None
+
+
+class Norm(Function):
+    @staticmethod
+    def forward(saved: Any, inputs: Tensor, gain: Tensor, bias: Tensor, epsilon: float, dtype: torch.dtype) -> Tensor:
+        rows, outputs = as_matrix(inputs), torch.empty(inputs.shape, dtype=dtype)
+        saved.moments = np.empty((len(rows), 2), np.float32)
+        norm_forward(rows, as_matrix(gain), as_matrix(bias), epsilon, saved.moments, as_matrix(outputs))
+        saved.save_for_backward(inputs, gain)
+        return outputs
+
+    @staticmethod
+    def backward(saved: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        inputs, gain = saved.saved_tensors
+        d_inputs, d_gain_and_bias = inputs.new_empty(inputs.shape), torch.zeros(2, len(gain))
+        gradients = map(as_matrix, (d_outputs[0], d_inputs, d_gain_and_bias))
+        norm_backward(as_matrix(inputs), as_matrix(gain), saved.moments, *gradients)
+        return d_inputs, *d_gain_and_bias, None, None
+
+
+class Dropout(Function):
+    """Dropout, added to a float32 residual `stream` if there is one."""
+
+    @staticmethod
+    def forward(saved: Any, inputs: Tensor, rate: float, stream: Tensor | None) -> Tensor:
+        saved.rate, saved.seed, saved.dtype = rate, int(torch.randint(1 << 32, ())), inputs.dtype
+        outputs = (inputs if stream is None else stream).new_empty(inputs.shape)
+        drop(as_matrix(inputs), rate, saved.seed, _NOTHING if stream is None else as_matrix(stream), as_matrix(outputs))
+        return outputs
+
+    @staticmethod
+    def backward(saved: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        d_inputs = torch.empty(d_outputs[0].shape, dtype=saved.dtype)
+        drop(as_matrix(d_outputs[0]), saved.rate, saved.seed, _NOTHING, as_matrix(d_inputs))
+        return d_inputs, None, d_outputs[0] if saved.needs_input_grad[2] else None
+
+
+def logits_to_gradient(
+    logits: Tensor, bias: Tensor, gold: Tensor, size: int, smoothing: float, r_drop: float, d_bias: Tensor
+) -> float:
+    """Turn the logits over `size` tokens into the loss's gradient, add that to `d_bias`, and return the loss."""
+    logits[len(gold) :] = 0
+    scratch = torch.empty(2, len(bias)).numpy()
+    return cross_entropy_gradient(
+        as_matrix(logits), as_matrix(bias), gold.contiguous().numpy(),
+        1.0 - smoothing, smoothing / size, float(r_drop), scratch, as_matrix(d_bias),
+    )
+
+
+def _blank(like: Tensor, width: int, lengths: np.ndarray) -> Tensor:
+    """A matrix whose first rows a kernel will fill."""
+    matrix = like.new_empty(len(like), width)
+    as_matrix(matrix)[lengths.sum() :] = 0
+    return matrix
+
+
+def _scratch(layout: Layout) -> Scratch:
+    side = _in_whole_lanes(max(layout.query_lengths.max(), layout.key_lengths.max(), layout.head_width))
+    return Scratch(*torch.zeros(4, side, side).numpy())  # Unlike NumPy, torch aligns memory to cache lines.
+
+
+def _in_whole_lanes(count: int) -> int:
+    return int(count + -count % LANES)

@@ -1,0 +1,52 @@
+"""Which pairs make up each update. That follows from the seed and the update's number alone, so resuming is exact."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mtkit.neural.sentences import Sentences, to_device
+from mtkit.neural.training.corpus import Corpus
+
+
+class Batch(NamedTuple):
+    source: Sentences
+    target: Sentences  # what the decoder reads
+    gold: Tensor  # (target tokens,) what it should predict
+
+
+class Batches:
+    """Pairs of similar length. A batch's pairs times its longest sentence stay within `max_tokens`."""
+
+    def __init__(self, corpus: Corpus, max_tokens: int, seed: int) -> None:
+        self._lengths = np.maximum(corpus.source.lengths(), corpus.target.lengths()).astype(np.int32)
+        self._seed = seed
+        longest_first = np.sort(self._lengths)[::-1]
+        self._cuts = [0]
+        while (start := self._cuts[-1]) < len(longest_first):
+            self._cuts.append(start + max(1, max_tokens // int(longest_first[start])))
+        self._epoch = -1
+
+    def __len__(self) -> int:
+        """Batches in an epoch."""
+        return len(self._cuts) - 1
+
+    def pairs(self, update: int) -> np.ndarray:
+        """The numbers of the pairs of an update, counted from 0 across epochs."""
+        epoch, place = divmod(update, len(self))
+        if epoch != self._epoch:
+            draws = np.random.default_rng([self._seed, epoch])
+            shuffled = draws.permutation(len(self._lengths))
+            self._longest_first = shuffled[np.argsort(-self._lengths[shuffled], kind="stable")]
+            self._order, self._epoch = draws.permutation(len(self)), epoch
+        batch = self._order[place]
+        return self._longest_first[self._cuts[batch] : self._cuts[batch + 1]]
+
+
+def make_batch(corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: torch.device) -> Batch:
+    gold, lengths = corpus.target.take(pairs)
+    inputs = np.roll(gold, 1)
+    inputs[lengths.cumsum() - lengths] = start_symbol
+    source = Sentences.packed(*corpus.source.take(pairs), device)
+    return Batch(source, Sentences.packed(inputs, lengths, device), to_device(gold, device))

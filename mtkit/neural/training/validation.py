@@ -1,0 +1,41 @@
+"""Loss and BLEU on the dev set."""
+
+import torch
+
+from mtkit.decoding import Request
+from mtkit.metrics.translation import MetricSettings, bleu, summed
+from mtkit.neural.network import Network
+from mtkit.neural.opening import decoder_for
+from mtkit.neural.training.batching import Batches, make_batch
+from mtkit.neural.training.interruption import Interruption
+from mtkit.neural.training.loss import summed_loss
+from mtkit.neural.training.preparation import Prepared
+from mtkit.search_settings import SearchSettings
+
+LOSS_BATCH_TOKENS = 2048
+SENTENCES_BETWEEN_CHECKS = 512
+
+
+def dev_loss(network: Network, prepared: Prepared) -> float:
+    """Mean -log p of a target token, in nats."""
+    batches, device = Batches(prepared.dev, LOSS_BATCH_TOKENS, seed=0), network.output_bias.device
+    total = torch.zeros((), device=device)
+    with torch.no_grad():
+        for number in range(len(batches)):
+            batch = make_batch(prepared.dev, batches.pairs(number), prepared.description.vocabulary.start, device)
+            total += summed_loss(network, network(batch.source, batch.target), batch.gold)
+    return total.item() / len(prepared.dev.target.ids)
+
+
+def dev_bleu(network: Network, prepared: Prepared, interruption: Interruption) -> float | None:
+    """BLEU of greedy output, over tokens as they are. None if asked to stop first: a cluster allows only seconds."""
+    decoder = decoder_for(network, prepared.description, SearchSettings(beam=1, links=False))
+    metric, counts = bleu(MetricSettings(tokenize="none")), []
+    for start in range(0, len(prepared.dev_words), SENTENCES_BETWEEN_CHECKS):
+        if interruption.requested:
+            return None
+        pairs = prepared.dev_words[start : start + SENTENCES_BETWEEN_CHECKS]
+        ranked = decoder.decode([Request(source, line) for line, (source, _) in enumerate(pairs, start)], 1)
+        for (best, *_), (_, reference) in zip(ranked, pairs, strict=True):
+            counts.append(metric.count(" ".join(best.tokens), [" ".join(reference)]))
+    return metric.score(summed(counts)).value
