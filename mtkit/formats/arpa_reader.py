@@ -53,7 +53,7 @@ class ArpaReader:
             if ended:
                 continue
             if heading == "data" or not order <= int(heading.partition("-")[0]) <= len(self.counts):
-                raise UserError(f"{self.name}, line {block.first_line - 1}: this heading is out of place; mend the file")
+                raise UserError(f"{self.name}, line {block.first_line - 1}: a heading is out of place; mend the file")
             order = int(heading.partition("-")[0])
             ngrams = self._parse(block, order)
             found[order - 1] += len(ngrams.words)

@@ -14,8 +14,9 @@ from mtkit.arrays.kernels import inlined, kernel
 
 EMPTY_CONTEXT = 0
 FREE = 0  # No key is 0, since unigrams are not hashed.
-TRANSITION = np.dtype([("key", np.int64), ("probability", np.float32), ("state", np.int32)], align=True)
-CONTEXT = np.dtype([("backoff", np.float32), ("shorter", np.int32)], align=True)
+# Not marked as aligned: a stored array loses the mark, and Numba would take it for another type.
+TRANSITION = np.dtype([("key", np.int64), ("probability", np.float32), ("state", np.int32)])
+CONTEXT = np.dtype([("backoff", np.float32), ("shorter", np.int32)])
 
 
 class Automaton(NamedTuple):

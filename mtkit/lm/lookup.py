@@ -76,13 +76,13 @@ class LanguageModels:
         ids = [_encode(lexicon, words) for lexicon in self.lexicons]
         return np.array(ids, np.int32).reshape(len(self.lexicons), len(words))
 
-    def score(self, sentences: Sequence[Sequence[str]], model: int = 0) -> np.ndarray:
+    def score(self, sentences: Sequence[Sequence[str]], model: int = 0) -> list[float]:
         """The log10 probability of each sentence, its end included."""
         lexicon, scores = self.lexicons[model], np.empty(len(sentences))
         words = _encode(lexicon, [word for sentence in sentences for word in sentence])
         starts = np.cumsum([0, *map(len, sentences)])
         score_sentences(self.automaton, lexicon.edges[0], lexicon.edges[1], words, starts, scores)
-        return scores
+        return scores.tolist()
 
     def count_unknown(self, words: Sequence[str], model: int = 0) -> int:
         lexicon = self.lexicons[model]

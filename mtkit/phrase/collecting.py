@@ -24,7 +24,7 @@ class OptionCollector:
         self._model, self._config = model, model.config
         self._spellings = Spellings(Vocabulary(model.words.table))
         self._tables = self._config.all_of(Kind.TABLE)
-        self._limits = [self._config.table_limit(table) if table_limit is None else table_limit for table in self._tables]
+        self._limits = [self._config.table_limit(one) if table_limit is None else table_limit for one in self._tables]
         models = len(model.language_models.lexicons)
         # The system gives these pages only as they are touched.
         self._lm_estimates = [np.zeros((len(table.scores), models), np.float32) for table in model.tables]

@@ -89,12 +89,13 @@ class PhraseDecoder:
             derivation: list[Phrase] | None = [] if self._settings.derivations else None
             return [Hypothesis([], self._named([0.0] * len(self._vector)), 0.0, [], derivation)]
         options, automaton = self._collector.collect(request), self._model.language_models.automaton
-        used, features = search(options, len(request.tokens), automaton, self._vector, self._rules, self._columns, nbest)
+        words = len(request.tokens)
+        used, features = search(options, words, automaton, self._vector, self._rules, self._columns, nbest)
         targets = {option: options.target(option) for option in np.unique(used).tolist() if option != NONE}
         links = {option: options.links(option) for option in targets} if self._settings.links else {}
-        scores, hypotheses = (features @ self._vector).tolist(), []
-        for row, length, values, score in zip(used.tolist(), (used != NONE).sum(1), features.tolist(), scores, strict=True):
-            path = row[:length]
+        paths = [row[:length] for row, length in zip(used.tolist(), (used != NONE).sum(1).tolist(), strict=True)]
+        hypotheses = []
+        for path, values, score in zip(paths, features.tolist(), (features @ self._vector).tolist(), strict=True):
             hypotheses.append(Hypothesis(
                 list(chain.from_iterable(map(targets.__getitem__, path))),
                 self._named(values),

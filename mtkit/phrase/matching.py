@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtkit.arrays.hashing import mix
 from mtkit.arrays.heap import pop, push
 from mtkit.arrays.kernels import inlined, kernel
 from mtkit.lm.automaton import EMPTY_CONTEXT, Automaton, advance
-from mtkit.phrase.table_arrays import END_ROW, FIRST_ROW, PhraseTable
-from mtkit.phrase.table_index import BETWEEN_SIDES, KEY_COLUMNS, find_rows, hash_words
+from mtkit.phrase.table_arrays import END_ROW, FIRST_ROW, PAIR_COLUMNS, PhraseTable
+from mtkit.phrase.table_index import KEY_MASK, TARGET_KEY, first_row_from, hash_words, key_at, rows_of_source
+
+_LAST_ROW = (1 << 31) - 1
 
 
 class Ranking(NamedTuple):
@@ -31,10 +32,8 @@ def match_spans(
     """Write start, end and row of each match while there is room, and return how many there are."""
     count = 0
     for start in range(len(words)):
-        code = 0
         for end in range(start + 1, min(start + ranking.longest_source, len(words)) + 1):
-            code = mix(code, words[end - 1])
-            first_run, end_run = find_rows(table.by_source, code)
+            first_run, end_run = rows_of_source(table.by_source, hash_words(words, start, end))
             kept = 0
             for run in range(first_run, end_run):
                 for row in range(table.by_source[run, FIRST_ROW], table.by_source[run, END_ROW]):
@@ -42,12 +41,12 @@ def match_spans(
                         count = _record(matches, count, start, end, row)
                         continue
                     # The worst row is on top, and of equal ones the last in the table.
-                    kept = push(heap, kept, -_score_alone(table, automaton, ranking, row), 0x7FFFFFFF - row)
+                    kept = push(heap, kept, -_score_alone(table, automaton, ranking, row), _LAST_ROW - row)
                     if kept > ranking.limit:
                         _, kept = pop(heap, kept)
             while kept:
                 item, kept = pop(heap, kept)
-                count = _record(matches, count, start, end, 0x7FFFFFFF - item)
+                count = _record(matches, count, start, end, _LAST_ROW - item)
     return count
 
 
@@ -81,12 +80,17 @@ def copy_targets(
     lengths: np.ndarray, reordering_bits: np.ndarray,
 ) -> None:
     """A pair that the reordering table lacks keeps scores of 0, as in Moses."""
+    span, low, high = (0, 0), 0, 0
     for match in range(len(matches)):
         first, end = table.starts[matches[match, 2], 0], table.starts[matches[match, 2] + 1, 0]
         lengths[match] = end - first
         for position in range(first, end):
             targets[match, position - first] = table.target[position]
-        source = hash_words(0, words, matches[match, 0], matches[match, 1])
-        found, after = find_rows(by_pair, hash_words(mix(source, BETWEEN_SIDES), table.target, first, end))
-        for column in range(reordering_bits.shape[1] if found < after else 0):
-            reordering_bits[match, column] = by_pair[found, KEY_COLUMNS + column]
+        if span != (matches[match, 0], matches[match, 1]):
+            span = matches[match, 0], matches[match, 1]
+            low, high = rows_of_source(by_pair, hash_words(words, span[0], span[1]))
+        target = hash_words(table.target, first, end)
+        found = first_row_from(by_pair, low, high, TARGET_KEY, target)
+        if found < high and key_at(by_pair, found, TARGET_KEY) == target & KEY_MASK:
+            for column in range(reordering_bits.shape[1]):
+                reordering_bits[match, column] = by_pair[found, PAIR_COLUMNS + column]

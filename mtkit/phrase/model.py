@@ -22,7 +22,7 @@ from mtkit.phrase.table_index import KEY_COLUMNS
 from mtkit.streams import Progress
 from mtkit.streams.reading import Block
 
-ARRAYS_VERSION = 1  # Raise it with any change to the arrays; stored models then rebuild theirs.
+ARRAYS_VERSION = 2  # Raise it with any change to the arrays; stored models then rebuild theirs.
 
 ReadFile = Callable[[Feature, str], Iterator[Block]]  # A feature and the setting that names its file.
 

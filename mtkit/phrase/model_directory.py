@@ -52,7 +52,9 @@ def open_model(config: ModelConfig) -> StatisticalModel:
     return model
 
 
-def compile_model(config: ModelConfig, output: Path, row_filter: RowFilter | None, max_memory: int, threads: int) -> None:
+def compile_model(
+    config: ModelConfig, output: Path, row_filter: RowFilter | None, max_memory: int, threads: int
+) -> None:
     """Each input is read once, so it may be a pipe."""
     with atomic_directory(output, MANIFEST) as folder:
         stored = _as_stored(config, folder)

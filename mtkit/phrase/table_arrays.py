@@ -14,7 +14,7 @@ from mtkit.phrase.table_index import KEY_COLUMNS, hash_rows, index_rows
 from mtkit.streams import UserError
 
 FIRST_ROW, END_ROW = KEY_COLUMNS, KEY_COLUMNS + 1
-REORDERING_SCORES = 6
+REORDERING_SCORES, PAIR_COLUMNS = 6, 2 * KEY_COLUMNS
 
 
 class PhraseTable(NamedTuple):
@@ -30,7 +30,7 @@ class PhraseTable(NamedTuple):
 
 
 class ReorderingTable(NamedTuple):
-    by_pair: np.ndarray  # an index whose other columns are the bits of the six float32 scores
+    by_pair: np.ndarray  # an index by source and then target; its other columns are the bits of six float32 scores
 
 
 def save_phrase_table(folder: Path, name: str, blocks: Iterable[Rows], scores: int, workspace: Workspace) -> None:
@@ -61,9 +61,9 @@ def save_phrase_table(folder: Path, name: str, blocks: Iterable[Rows], scores: i
 
 
 def save_reordering_table(folder: Path, name: str, blocks: Iterable[Rows], workspace: Workspace) -> None:
-    index = RowSorter(RowFormat(KEY_COLUMNS + REORDERING_SCORES, KEY_COLUMNS, KEY_COLUMNS), workspace)
+    index = RowSorter(RowFormat(PAIR_COLUMNS + REORDERING_SCORES, PAIR_COLUMNS, PAIR_COLUMNS), workspace)
     for rows in blocks:
-        index.add_sorted(index.sort(index_rows(_hashes(rows)[:, 1], rows.scores.view(np.int32))))
+        index.add_sorted(index.sort(index_rows(_hashes(rows), rows.scores.view(np.int32))))
     _save_index(folder / f"{name}.by_pair.npy", index)
 
 
@@ -77,7 +77,7 @@ def _runs_of_sources(rows: Rows, first_row: int) -> np.ndarray:
     sources = _hashes(rows)[:, 0]
     firsts = np.flatnonzero(np.diff(sources, prepend=~sources[:1]))
     bounds = np.append(firsts, len(sources)) + first_row
-    return index_rows(sources[firsts], np.column_stack([bounds[:-1], bounds[1:]]))
+    return index_rows(sources[firsts, None], np.column_stack([bounds[:-1], bounds[1:]]))
 
 
 def _save_index(path: Path, index: RowSorter) -> None:

@@ -9,7 +9,6 @@ from mtkit.phrase.search.lattice import (
     CACHE_SLOTS,
     FORWARD,
     HIERARCHICAL_REORDERING,
-    MONOTONE,
     ROOT,
     Choices,
     Rules,
@@ -45,7 +44,9 @@ def score_candidate(automaton: Automaton, rules: Rules, choices: Choices, work: 
     # Costs that this phrase has made all but certain, though the next ones will pay them.
     owed = 0.0
     if not is_complete:
-        owed = choices.reordering[option, FORWARD + MONOTONE]
+        owed = -np.inf
+        for column in range(FORWARD, 2 * FORWARD):
+            owed = max(owed, choices.reordering[option, column])
         if not rules.early_distortion:
             owed -= max(rules.distortion_weight, 0.0) * abs(node.end - node.gap)
     node.priority = score + node.future + owed

@@ -6,7 +6,7 @@ from mtkit.arrays.hashing import new_hash_table
 from mtkit.lm.automaton import Automaton
 from mtkit.lm.lookup import LN_10
 from mtkit.phrase.options import Options
-from mtkit.phrase.search.lattice import FORWARD, NONE, Choices, Hypotheses, Rules, new_workspace
+from mtkit.phrase.search.lattice import FORWARD, MONOTONE, NONE, Choices, Hypotheses, Rules, new_workspace
 from mtkit.phrase.search.nbest import OUT_OF_ROOM, STEP, Columns, Paths, find_distinct_paths, trace_paths
 from mtkit.phrase.search.scoring import add_lm_estimates, estimate_future
 from mtkit.phrase.search.stacks import fill_stacks
@@ -38,7 +38,8 @@ def _sorted_choices(
     scores, reordering = arrays.features @ weights, arrays.reordering
     if columns.reordering >= 0:
         reordering = reordering * weights[columns.reordering : columns.reordering + 2 * FORWARD].astype(np.float32)
-    estimates = scores + reordering[:, 0] + reordering[:, FORWARD]
+    # Most phrases end up monotone; on dev data this steers the search better than the best orientation does.
+    estimates = scores + reordering[:, MONOTONE] + reordering[:, FORWARD + MONOTONE]
     add_lm_estimates(automaton, rules.lm_weights, lm_words, arrays.lengths, estimates)
     starts, sizes = arrays.spans[:, 0], arrays.spans[:, 1] - arrays.spans[:, 0]
     slots_per_start = int(sizes.max()) + 1
