@@ -20,3 +20,12 @@ class SearchSettings:
     # Statistical models.
     distortion_limit: int | None = None
     table_limit: int | None = None
+
+    # Neural models.
+    length_penalty: float = 1.0
+    sample: bool = False
+    temperature: float = 1.0
+    top_k: int | None = None
+    shortlist: int | None = None
+    engine: str = "auto"  # or "torch", "ctranslate2"
+    precision: str = "float32"  # or "bfloat16"

@@ -52,6 +52,12 @@ def positive_float(text: str) -> float:
     return value
 
 
+def non_negative_float(text: str) -> float:
+    if not 0 <= (value := _number(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"expected a number from 0 up, not '{text}'")
+    return value
+
+
 def fraction(text: str) -> float:
     if not 0 <= (value := _number(text)) <= 1:
         raise argparse.ArgumentTypeError(f"expected a number from 0 to 1, not '{text}'")

@@ -19,9 +19,32 @@ def add_search_options(parser: argparse.ArgumentParser) -> None:
                              help="longest jump in the source; 0 is monotone, -1 unlimited (default: the model's)")
     statistical.add_argument("--table-limit", type=options.non_negative_int, metavar="N",
                              help="translations tried for each source phrase; 0 is all (default: the model's)")
+    _add_neural_options(parser)
     options.add_threads(parser)
     options.add_device(parser)
     options.add_seed(parser)
+
+
+def add_precision(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--precision", choices=("float32", "bfloat16"), default=SearchSettings.precision,
+                        help="of torch's matrix products; with bfloat16, output can depend on the batch "
+                             "(default: %(default)s)")
+
+
+def _add_neural_options(parser: argparse.ArgumentParser) -> None:
+    neural = parser.add_argument_group("neural models")
+    neural.add_argument("--length-penalty", type=options.non_negative_float, default=SearchSettings.length_penalty,
+                        metavar="A", help="rank by log probability / length ** A (default: %(default)s)")
+    neural.add_argument("--sample", action="store_true", help="draw translations at random, in place of a search")
+    neural.add_argument("--temperature", type=options.positive_float, default=SearchSettings.temperature, metavar="T",
+                        help="below 1, draws favour the likeliest pieces (default: %(default)s)")
+    neural.add_argument("--top-k", type=options.positive_int, metavar="K", help="draw among the K likeliest pieces")
+    neural.add_argument("--shortlist", type=options.positive_int, metavar="N",
+                        help="faster: score only N translations of each source piece, and common pieces; 50 is "
+                             "usual; needs export-model --to shortlist")
+    neural.add_argument("--engine", choices=("auto", "torch", "ctranslate2"), default=SearchSettings.engine,
+                        help="auto takes CTranslate2 wherever an exported model allows it (default: %(default)s)")
+    add_precision(neural)
 
 
 def search_settings(args: argparse.Namespace, **overrides: Any) -> SearchSettings:

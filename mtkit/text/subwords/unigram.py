@@ -3,7 +3,7 @@
 import io
 import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
@@ -23,7 +23,7 @@ def learn_sentencepiece(word_counts: Mapping[str, int], size: int) -> bytes:
     model = io.BytesIO()
     try:
         SentencePieceTrainer.train(
-            sentence_iterator=(f"{word}\t{count}" for word, count in sorted(words.items())),
+            sentence_iterator=_rows(words),
             input_format="tsv",
             model_writer=model,
             vocab_size=max(size, len(set("".join(words))) + 2),  # The 2 are <unk> and the word mark.
@@ -90,6 +90,15 @@ class SentencePieceSegmenter(Segmenter):
         for piece in pieces:
             allowed += piece if piece not in known and any(character in known for character in piece) else [piece]
         return tuple(allowed)
+
+
+def _rows(word_counts: Mapping[str, int]) -> Iterator[str]:
+    """Whatever the counts, the trainer considers only text that it sees go on in two ways, so words come in pairs."""
+    for word, count in sorted(word_counts.items()):
+        if count > 1:
+            yield f"{word} {word}\t{count // 2}"
+        if count % 2:
+            yield f"{word}\t1"
 
 
 def _escaped(word: str) -> str:

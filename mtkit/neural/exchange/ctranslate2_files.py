@@ -1,0 +1,42 @@
+"""Where a model keeps its CTranslate2 files, and whether they still match it. No torch here."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from mtkit.formats.manifest import read_manifest, write_manifest
+from mtkit.neural.model_directory import MANIFEST, VOCABULARY, WEIGHTS
+from mtkit.streams import UserError
+
+FOLDER = "ctranslate2"
+STAMP = "export.toml"
+FORMAT_VERSION = 1
+
+
+def import_ctranslate2() -> Any:
+    try:
+        import ctranslate2
+    except ImportError:
+        raise UserError("CTranslate2 is not installed; run pip install 'mtkit[ctranslate2]'") from None
+    return ctranslate2
+
+
+def fingerprint(model: Path) -> str:
+    """Of the content, since copying a model changes its files' times."""
+    digest = hashlib.sha256()
+    for name in (MANIFEST, VOCABULARY, WEIGHTS):
+        with open(model / name, "rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def write_stamp(folder: Path, model_fingerprint: str, quantization: str) -> None:
+    write_manifest(folder / STAMP, FORMAT_VERSION, {"model": model_fingerprint, "quantization": quantization})
+
+
+def is_exported(model: Path) -> bool:
+    return (model / FOLDER / STAMP).is_file()
+
+
+def is_current(model: Path) -> bool:
+    return read_manifest(model / FOLDER / STAMP, FORMAT_VERSION).get("model") == fingerprint(model)

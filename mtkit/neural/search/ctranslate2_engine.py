@@ -1,0 +1,100 @@
+"""The engine for exported Transformers: plain beam search, with no torch to import."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mtkit.neural.exchange.ctranslate2_files import FOLDER, import_ctranslate2
+from mtkit.neural.search.pieces import Pieces
+from mtkit.neural.search.tasks import Found, Task, batches, beam_width, needs_attention
+from mtkit.search_settings import SearchSettings
+from mtkit.streams import UsageError, UserError
+
+# Padded source tokens in a batch, times the beam.
+BATCH_BUDGET = {"cpu": 2_500, "cuda": 30_000}
+
+
+class CTranslate2Engine:
+    def __init__(self, model: Path, pieces: Pieces, settings: SearchSettings) -> None:
+        ctranslate2 = import_ctranslate2()
+        self._settings, self._end = settings, pieces.vocabulary.end
+        self._with_attention = needs_attention(settings, pieces.has_codes)
+        self._device, index = _device(settings.device, ctranslate2.get_cuda_device_count())
+        ctranslate2.set_log_level(40)  # logging.ERROR: it would warn of each weight type that it converts.
+        try:
+            # Batches side by side use the cores better than threads within one small product.
+            self._translator = ctranslate2.Translator(
+                str(model / FOLDER),
+                self._device,
+                device_index=index,
+                inter_threads=settings.threads if self._device == "cpu" else 1,
+                intra_threads=1,
+                max_queued_batches=-1,
+            )
+        except (RuntimeError, ValueError) as error:
+            raise UserError(
+                f"CTranslate2 cannot open {model / FOLDER} ({error}); run export-model again, or use --engine torch"
+            ) from None
+
+    def honours(self, task: Task) -> bool:
+        return not task.forms
+
+    def search(self, tasks: Sequence[Task], nbest: int) -> list[list[Found]]:
+        beam = beam_width(self._settings, nbest)
+        by_limit = defaultdict(list)
+        for number, task in enumerate(tasks):
+            by_limit[task.max_length].append(number)
+        pending: dict[int, Any] = {}
+        for numbers in by_limit.values():
+            lengths = [len(tasks[number].source) for number in numbers]
+            for batch in batches(lengths, BATCH_BUDGET[self._device] // beam, self._settings.batch_size):
+                members = [numbers[index] for index in batch]
+                pending.update(zip(members, self._submit([tasks[number] for number in members], beam), strict=True))
+        try:
+            return [self._found(pending[number].result(), task) for number, task in enumerate(tasks)]
+        except RuntimeError as error:
+            raise UserError(f"CTranslate2 failed ({error}); lower --batch-size, or use --engine torch") from None
+
+    def _submit(self, tasks: list[Task], beam: int) -> list[Any]:
+        return self._translator.translate_batch(
+            [list(map(str, task.source)) for task in tasks],
+            asynchronous=True,
+            beam_size=beam,
+            num_hypotheses=beam,  # The decoder's weights choose among them.
+            length_penalty=1,
+            max_input_length=0,
+            max_decoding_length=tasks[0].max_length,
+            return_end_token=True,
+            return_scores=True,
+            return_attention=self._with_attention,
+        )
+
+    def _found(self, result: Any, task: Task) -> list[Found]:
+        found = []
+        attention = result.attention if self._with_attention else None
+        for number, (tokens, score) in enumerate(zip(result.hypotheses, result.scores, strict=True)):
+            ids = list(map(int, tokens))
+            if ids[-1] == self._end:  # One that reached the length limit has none.
+                ids.pop()
+            attended = []
+            if attention:
+                weights = np.array(attention[number])[: len(ids), : len(task.source) - 1]
+                attended = weights.argmax(axis=1).tolist()
+            found.append(Found(ids, score * len(tokens), attended))
+        return found
+
+
+def _device(name: str, cuda_devices: int) -> tuple[str, int]:
+    name = name.lower()
+    if name == "auto":
+        name = "cuda" if cuda_devices else "cpu"
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", name):
+        raise UsageError(f"--device {name} is not a device; give cpu, cuda or cuda:N")
+    kind, _, index = name.partition(":")
+    if kind == "cuda" and int(index or 0) >= cuda_devices:
+        raise UserError(f"--device {name}: CTranslate2 finds {cuda_devices} CUDA devices; use --device cpu")
+    return kind, int(index or 0)

@@ -1,0 +1,132 @@
+"""From a request in words to a task in ids."""
+
+import functools
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from mtkit.decoding import Constraint, Request
+from mtkit.neural.model_directory import ModelDescription
+from mtkit.neural.search.tasks import Form, Task, length_limit
+from mtkit.text.subwords import WholeWords, open_codes
+
+# A term is written out from its words, so the network need not read all of a very long one.
+MAX_TERM_PIECES = 64
+# Anything longer is more likely a sentence in a script without spaces than a name.
+MAX_NAME_CHARACTERS = 30
+
+
+class Pieces:
+    """A model's vocabulary, and the segmenters of its two sides."""
+
+    def __init__(self, description: ModelDescription) -> None:
+        self.vocabulary, self.has_codes = description.vocabulary, description.source_codes is not None
+        self.output_tokens = self.vocabulary.tokens[: description.settings.output_size]
+        self._output_ids = {token: number for number, token in enumerate(self.output_tokens) if token is not None}
+        paths = (description.source_codes, description.target_codes)
+        segmenters = {path: open_codes(path) if path else WholeWords() for path in set(paths)}
+        self.source = segmenters[description.source_codes].restricted_to(self.vocabulary.ids)
+        self.target = segmenters[description.target_codes].restricted_to(self._output_ids)
+
+    def source_ids(self, words: Sequence[str]) -> list[int]:
+        return self.vocabulary.encode(self.source.segment(words)[0])
+
+    def target_ids(self, words: Sequence[str]) -> list[int]:
+        return [self._output_ids.get(piece, self.vocabulary.unknown) for piece in self.target.segment(words)[0]]
+
+    def segmented(self, request: Request) -> tuple[Request, list[int]]:
+        """The request with pieces for tokens, and the word of each piece.
+
+        Characters that the model has never seen get constraints, which carry them to the output.
+        """
+        pieces, word_of_piece = self.source.segment(request.tokens)
+        terms = [
+            replace(term, start=bisect_left(word_of_piece, term.start), end=bisect_left(word_of_piece, term.end))
+            for term in request.constraints
+        ]
+        if not all(map(self.vocabulary.ids.__contains__, pieces)):
+            taken = {word for term in request.constraints for word in range(term.start, term.end)}
+            terms += _joined(self._copies(request.tokens, taken))
+        terms.sort(key=lambda term: term.start)
+        for number, term in reversed(list(enumerate(terms))):
+            if (surplus := term.end - term.start - MAX_TERM_PIECES) > 0:
+                del pieces[term.end - surplus : term.end], word_of_piece[term.end - surplus : term.end]
+                later = [replace(t, start=t.start - surplus, end=t.end - surplus) for t in terms[number + 1 :]]
+                terms[number:] = [replace(term, end=term.end - surplus), *later]
+        return replace(request, tokens=pieces, constraints=terms), word_of_piece
+
+    def task(self, segmented: Request) -> Task:
+        source = [*self.vocabulary.encode(segmented.tokens), self.vocabulary.end]
+        if not segmented.constraints:
+            return Task(source, length_limit(len(source)), segmented.line)
+        spans = [(term.start, term.end) for term in segmented.constraints]
+        inside = {position for span in spans for position in range(*span)}
+        other_words, _ = self.source.join([piece for i, piece in enumerate(segmented.tokens) if i not in inside])
+        forms = [
+            # Words that the source also has outside any term may well be needed a second time.
+            Form(number, words, self._form_ids(words), exclusive=find_words(other_words, words) < 0)
+            for number, term in enumerate(segmented.constraints)
+            for words in dict.fromkeys(map(tuple, term.alternatives))
+        ]
+        room = sum(max(len(form.ids) for form in of_term) for _, of_term in groupby(forms, lambda form: form.term))
+        return Task(source, length_limit(len(source)) + room, segmented.line, spans, forms)
+
+    def _form_ids(self, words: Sequence[str]) -> list[int]:
+        unknown = self.vocabulary.unknown
+        # A search step has to read something, even for a term that is to be left out.
+        ids = self.target_ids(words) or [unknown]
+        ids = [number for i, number in enumerate(ids) if number != unknown or not i or ids[i - 1] != unknown]
+        return ids if len(ids) <= MAX_TERM_PIECES else ids[-MAX_TERM_PIECES:]
+
+    @functools.cached_property
+    def _seen_characters(self) -> set[str]:
+        return set("".join(self.vocabulary.ids))
+
+    @functools.cached_property
+    def _source_only_characters(self) -> set[str]:
+        return self._seen_characters.difference("".join(self._output_ids))
+
+    def _copies(self, words: Sequence[str], taken: set[int]) -> Iterator[Constraint]:
+        """A word with an unseen letter is copied whole, like a name. Of any other, only the unseen characters are."""
+        end = 0
+        for position, word in enumerate(words):
+            pieces = self.source.split_word(word)
+            start, end = end, end + len(pieces)
+            unseen = [not self._seen_characters.issuperset(piece) for piece in pieces]
+            if position in taken or not any(unseen):
+                continue
+            if all(unseen) or self._is_name(word):
+                yield Constraint(start, end, [[word]])
+                continue
+            for is_unseen, group in groupby(range(len(pieces)), unseen.__getitem__):
+                run = list(group)
+                if is_unseen:
+                    text, _ = self.source.join(pieces[run[0] : run[-1] + 1])
+                    yield Constraint(start + run[0], start + run[-1] + 1, [text])
+
+    def _is_name(self, word: str) -> bool:
+        unseen = set(word) - self._seen_characters
+        return (
+            len(word) <= MAX_NAME_CHARACTERS
+            and self._source_only_characters.isdisjoint(word)
+            and (unseen == set(word) or any(unicodedata.category(character)[0] in "LMN" for character in unseen))
+        )
+
+
+def find_words(words: Sequence[str], wanted: Sequence[str]) -> int:
+    """Where `wanted` first occurs in `words`, or -1."""
+    size, wanted = len(wanted), list(wanted)
+    return next((i for i in range(len(words) - size + 1) if size and list(words[i : i + size]) == wanted), -1)
+
+
+def _joined(copies: Iterator[Constraint]) -> list[Constraint]:
+    """Neighbouring copies become one, which keeps their order."""
+    joined: list[Constraint] = []
+    for copy in copies:
+        if joined and joined[-1].end == copy.start:
+            last = joined.pop()
+            copy = Constraint(last.start, copy.end, [[*last.alternatives[0], *copy.alternatives[0]]])
+        joined.append(copy)
+    return joined

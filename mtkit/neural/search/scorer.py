@@ -1,0 +1,70 @@
+"""Forced decoding: the probability that a model gives to a translation it did not choose."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from mtkit.decoding import Features, Request, check_request
+from mtkit.neural.network import Network
+from mtkit.neural.search.decoder import neural_features
+from mtkit.neural.search.pieces import Pieces
+from mtkit.neural.search.predictor import mean_probability
+from mtkit.neural.search.tasks import batches
+from mtkit.neural.search.torch_engine import running_on
+from mtkit.neural.sentences import Sentences
+from mtkit.search_settings import SearchSettings
+
+MAX_PADDED = {"cpu": 2_000, "cuda": 16_000}
+MAX_PIECES = 2_000  # A longer pair is scored in equal parts, since attention costs the square of the length.
+LOGITS_AT_ONCE = {"cpu": 1 << 21, "cuda": 1 << 27}
+
+Pair = tuple[list[int], list[int]]
+
+
+class NeuralScorer:
+    def __init__(self, networks: Sequence[Network], pieces: Pieces, settings: SearchSettings) -> None:
+        self._networks, self._pieces, self._settings = networks, pieces, settings
+        self._device = networks[0].output_bias.device
+
+    def score(self, requests: Sequence[Request], targets: Sequence[Sequence[str]]) -> list[Features]:
+        pairs: list[Pair] = []
+        owners: list[int] = []
+        for number, (request, target) in enumerate(zip(requests, targets, strict=True)):
+            # Constraints say which targets are allowed, not how likely one is.
+            check_request(request, "a neural model", honoured=("constraints",))
+            parts = _parts(self._pieces.source_ids(request.tokens), self._pieces.target_ids(target))
+            pairs += parts
+            owners += [number] * len(parts)
+        totals, lengths = [0.0] * len(requests), [0] * len(requests)
+        sizes = [max(map(len, pair)) + 1 for pair in pairs]
+        with running_on(self._device, self._settings.precision):
+            for batch in batches(sizes, MAX_PADDED[self._device.type], self._settings.batch_size):
+                for index, value in zip(batch, self._log_probabilities([pairs[i] for i in batch]), strict=True):
+                    totals[owners[index]] += value
+                    lengths[owners[index]] += len(pairs[index][1]) + 1
+        return [neural_features(*pair, self._settings.length_penalty) for pair in zip(totals, lengths, strict=True)]
+
+    def _log_probabilities(self, pairs: list[Pair]) -> list[float]:
+        start, end = self._pieces.vocabulary.start, self._pieces.vocabulary.end
+        source = Sentences.of([[*ids, end] for ids, _ in pairs], self._device)
+        inputs = Sentences.of([[start, *ids] for _, ids in pairs], self._device)
+        expected = Sentences.of([[*ids, end] for _, ids in pairs], self._device).ids[:, None]
+        rows = max(1, LOGITS_AT_ONCE[self._device.type] // len(self._pieces.output_tokens))
+        votes = []
+        for network in self._networks:
+            chunks = zip(network(source, inputs).split(rows), expected.split(rows), strict=True)
+            chosen = [network.logits(h).log_softmax(dim=1, dtype=torch.float32).gather(1, ids) for h, ids in chunks]
+            votes.append(torch.cat(chosen)[:, 0])
+        by_piece = mean_probability(votes).cpu().numpy().astype(np.float64)
+        return np.add.reduceat(by_piece, np.cumsum(inputs.lengths) - inputs.lengths).tolist()
+
+
+def _parts(source: list[int], target: list[int]) -> list[Pair]:
+    """None for an empty pair, whose log probability is 0, as in the search."""
+    count = -(-max(len(source), len(target)) // MAX_PIECES)
+
+    def part(ids: list[int], number: int) -> list[int]:
+        return ids[number * len(ids) // count : (number + 1) * len(ids) // count]
+
+    return [(part(source, number), part(target, number)) for number in range(count)]

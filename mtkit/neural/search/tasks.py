@@ -1,0 +1,72 @@
+"""What passes between the decoder, which knows words, and an engine, which knows ids. No torch here."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from mtkit.search_settings import SearchSettings
+
+DEFAULT_BEAM = 5
+# A longer sentence is translated in parts.
+MAX_WORDS = 100
+MAX_PIECES = 500
+FREE = -1  # In place of a form's number: the piece is the model's own choice.
+
+
+class Form(NamedTuple):
+    """One way to write a term."""
+
+    term: int  # which of the task's spans
+    words: Sequence[str]
+    ids: Sequence[int]
+    exclusive: bool = True  # whether these words may appear only as this term
+
+
+class Task(NamedTuple):
+    source: Sequence[int]  # with the end symbol
+    max_length: int  # of the output, not counting its end symbol
+    line: int = 0
+    spans: Sequence[tuple[int, int]] = ()  # the source pieces of each required term
+    forms: Sequence[Form] = ()
+
+
+class Found(NamedTuple):
+    """A finished translation. Each list has an entry for each piece, and none for the end symbol."""
+
+    ids: Sequence[int]
+    log_probability: float  # with the end symbol's
+    attended: Sequence[int] = ()  # source positions; empty if attention was not read
+    forms: Sequence[int] = ()  # empty if the task has no terms
+    guidance: float = 0.0  # what the placing of terms adds to the log probability
+
+
+class Engine(Protocol):
+    def honours(self, task: Task) -> bool: ...
+
+    def search(self, tasks: Sequence[Task], nbest: int) -> list[list[Found]]:
+        """At least one translation for each task, in no order."""
+
+
+def beam_width(settings: SearchSettings, nbest: int) -> int:
+    return max(settings.beam or DEFAULT_BEAM, nbest)
+
+
+def needs_attention(settings: SearchSettings, has_codes: bool) -> bool:
+    """A model of whole words needs it to replace the unknown word."""
+    return settings.links or not has_codes
+
+
+def length_limit(source_length: int) -> int:
+    """It rises in steps, because CTranslate2 takes one limit for a whole batch."""
+    return 12 * -(-source_length // 4) + 10
+
+
+def batches(lengths: Sequence[int], max_padded: int, max_sentences: int | None = None) -> Iterator[list[int]]:
+    """Indices, grouped by length so that no batch of several sentences pads to more than `max_padded` tokens."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and ((len(batch) + 1) * lengths[index] > max_padded or len(batch) == max_sentences):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,193 @@
+"""Beam search in which every translation holds each required term once.
+
+The beam is shared among banks by the number of terms met, as in Post and Vilar (2018), arXiv:1804.06609.
+Attention says where a term belongs. With `a` the weight on the term's source words, beginning the term
+costs log a, and a piece of the model's own choice costs log(1 - a) on top of its log probability. So
+the term takes the place of the model's own word, however unlikely the model finds it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from mtkit.neural.search.beam import BeamSearch, Moves
+from mtkit.neural.search.pieces import Pieces
+from mtkit.neural.search.predictor import Prediction, Predictor, best_continuations
+from mtkit.neural.search.tasks import FREE, Task
+
+ATTENTION_FLOOR = 0.01
+START_WEIGHT = 1.0
+AVOID_WEIGHT = 1.0
+MODEL_SHARE = 0.3  # of the log probability of a term's first piece
+FREE_MOVES = 3  # for each hypothesis
+ANY = -1  # In a pattern, it matches every id.
+
+
+class Boundaries(NamedTuple):
+    """Which pieces lie inside words, by id."""
+
+    joins_next: np.ndarray
+    extends_word: np.ndarray  # joins the piece before, and is not just punctuation
+
+    @staticmethod
+    def of(pieces: Pieces) -> "Boundaries":
+        tokens, target = pieces.vocabulary.tokens, pieces.target
+        return Boundaries(
+            np.array([token is not None and target.joins_next(token) for token in tokens]),
+            np.array([t is not None and target.joins_previous(t) and any(map(str.isalnum, t)) for t in tokens]),
+        )
+
+
+class _Forms(NamedTuple):
+    """The forms of a batch, padded. Every field is (sentences, forms, ...)."""
+
+    ids: np.ndarray  # (..., longest + 1)
+    lengths: np.ndarray  # 0 at the padding
+    same_term: np.ndarray  # (..., forms)
+    span: np.ndarray  # (..., longest source), 1 at the term's source pieces
+    room: np.ndarray  # at a term's first form, the length of its longest
+    prefixes: np.ndarray  # (..., longest): all ids but the last, aligned right
+    exclusive: np.ndarray
+
+    @staticmethod
+    def of(tasks: Sequence[Task], unknown: int) -> "_Forms":
+        shape = len(tasks), max(len(task.forms) for task in tasks)
+        longest = max(len(form.ids) for task in tasks for form in task.forms)
+        table = _Forms(
+            ids=np.zeros((*shape, longest + 1), np.int64),
+            lengths=np.zeros(shape, np.int64),
+            same_term=np.zeros((*shape, shape[1]), bool),
+            span=np.zeros((*shape, max(len(task.source) for task in tasks)), np.float32),
+            room=np.zeros(shape, np.int64),
+            prefixes=np.full((*shape, longest), ANY),
+            exclusive=np.zeros(shape, bool),
+        )
+        for row, task in enumerate(tasks):
+            terms = [form.term for form in task.forms]
+            table.same_term[row, : len(terms), : len(terms)] = np.equal.outer(terms, terms)
+            for number, form in enumerate(task.forms):
+                size, first = len(form.ids), terms.index(form.term)
+                table.ids[row, number, :size], table.lengths[row, number] = form.ids, size
+                table.span[row, number, slice(*task.spans[form.term])] = 1
+                table.room[row, first] = max(table.room[row, first], size)
+                table.prefixes[row, number, longest - size + 1 :] = form.ids[:-1]
+                table.exclusive[row, number] = form.exclusive and unknown not in form.ids
+        return table
+
+
+class TermSearch(BeamSearch):
+    def __init__(
+        self, predictor: Predictor, tasks: Sequence[Task], beam: int, pieces: Pieces, boundaries: Boundaries
+    ) -> None:
+        super().__init__(predictor, tasks, beam, pieces.vocabulary)
+        self._boundaries, self._forms = boundaries, _Forms.of(tasks, pieces.vocabulary.unknown)
+        self._in_a_term = self._forms.span.max(axis=1)[:, :, None]  # (tasks, longest source, 1)
+        self._best_finished = np.full(len(tasks), -np.inf, np.float32)
+        # For each hypothesis:
+        self._unmet = self._forms.lengths[:, None] > 0  # the forms of the terms not yet begun
+        self._written = np.zeros((len(tasks), 1), np.int64)  # pieces of an unfinished term; 0 outside one
+        self._recent = np.full((len(tasks), 1, self._forms.prefixes.shape[2]), pieces.vocabulary.start)
+
+    def propose(self, prediction: Prediction) -> Moves:
+        room = (self._unmet * self._forms.room[:, None]).sum(axis=2)
+        # A hypothesis with just enough room left for its terms must write them now.
+        hurried = (room > 0) & (self.length + room >= self.max_lengths[self.live, None])
+        term_moves = self._term_moves(prediction, hurried)
+        free_moves = self._free_moves(prediction, blocked=hurried | (self._written > 0))
+        moves = Moves(*(np.concatenate(pair, axis=1) for pair in zip(term_moves, free_moves, strict=True)))
+        rows = np.arange(len(self.live))[:, None]
+        unmet = (self._unmet & (self._forms.room[:, None] > 0)).sum(axis=2)[rows, moves.parents]
+        banks = unmet - ((moves.forms != FREE) & (self._written[rows, moves.parents] == 0))
+        return moves.at(rows, _by_turns(moves.totals + moves.guidance, banks)[:, : 2 * self.beam])
+
+    def goes_on(self, survivors: Moves, ended_tasks: np.ndarray, ended: Moves) -> np.ndarray:
+        """Poor hypotheses that met their terms early can finish first, so their number says little."""
+        np.maximum.at(self._best_finished, ended_tasks, ended.totals + ended.guidance)
+        best = (survivors.totals + survivors.guidance).max(axis=1)
+        return super().goes_on(survivors, ended_tasks, ended) | (best > self._best_finished[self.live])
+
+    def advance(self, kept: np.ndarray, survivors: Moves) -> None:
+        super().advance(kept, survivors)
+        if not np.array_equal(kept, np.arange(len(self._written))):
+            self._forms = _Forms(*(field[kept] for field in self._forms))
+        moves, rows = self.hypotheses, np.arange(len(kept))[:, None]
+        parents, in_term = (kept[:, None], moves.parents), moves.forms != FREE
+        self._unmet = self._unmet[parents] & ~(self._forms.same_term[rows, moves.forms] & in_term[:, :, None])
+        written = self._written[parents] + 1
+        self._written = np.where(in_term & (written < self._forms.lengths[rows, moves.forms]), written, 0)
+        self._recent = np.concatenate([self._recent[parents][:, :, 1:], moves.ids[:, :, None]], axis=2)
+
+    def _term_moves(self, prediction: Prediction, hurried: np.ndarray) -> Moves:
+        """For each hypothesis and form, the move that begins or continues it."""
+        forms, now = self._forms, self.hypotheses
+        numbers, written = np.arange(forms.lengths.shape[1]), self._written[:, :, None]
+        ids = forms.ids[np.arange(len(self.live))[:, None, None], numbers, written]  # (sentences, beam, forms)
+        between_words = ~self._boundaries.joins_next[now.ids] | hurried
+        begins = self._unmet & between_words[:, :, None] & (written == 0)
+        continues = (now.forms[:, :, None] == numbers) & (written > 0)
+        gains = prediction.log_probabilities.gather(2, self.predictor.tensor(ids)).cpu().numpy()
+        gains = np.where(begins | continues, gains, 0)
+        if prediction.attention is None:
+            costs = gains * begins
+        else:
+            on_term = prediction.attention @ forms.span.transpose(0, 2, 1)
+            costs = (START_WEIGHT * np.log(on_term + ATTENTION_FLOOR) + MODEL_SHARE * gains) * begins
+        totals = np.where(begins | continues, now.totals[:, :, None] + gains, -np.inf)
+        return _flattened(ids, totals, now.guidance[:, :, None] + costs - gains, numbers)
+
+    def _free_moves(self, prediction: Prediction, blocked: np.ndarray) -> Moves:
+        """Each hypothesis's best few pieces of its own choice."""
+        now, (sentences, beam, _) = self.hypotheses, prediction.log_probabilities.shape
+        self._bar_pieces(prediction.log_probabilities)
+        totals = self.predictor.tensor(np.where(blocked, -np.inf, now.totals).reshape(-1, 1))
+        _, columns, new_totals = best_continuations(
+            prediction.log_probabilities.view(sentences * beam, 1, -1), totals, FREE_MOVES if self.length else self.beam
+        )
+        ids = self.ids_of(columns, new_totals).reshape(sentences, beam, -1)
+        guidance = now.guidance[:, :, None]
+        if prediction.attention is not None:
+            on_terms = prediction.attention @ self._in_a_term[self.live]
+            guidance = guidance + AVOID_WEIGHT * np.log(1 - on_terms + ATTENTION_FLOOR)
+        return _flattened(ids, new_totals.reshape(ids.shape), guidance, np.array(FREE))
+
+    def _bar_pieces(self, log_probabilities: torch.Tensor) -> None:
+        """A free piece must not end the sentence too soon, write a term a second time, or add letters to one."""
+        forms, tensor = self._forms, self.predictor.tensor
+        log_probabilities[:, :, self.end].masked_fill_(tensor(self._unmet.any(axis=2)), -np.inf)
+
+        prefixes = forms.prefixes[:, None]
+        follows_prefix = ((self._recent[:, :, None] == prefixes) | (prefixes == ANY)).all(axis=3)
+        rows, places, numbers = np.nonzero(follows_prefix & forms.exclusive[:, None])
+        lengths = forms.lengths[rows, numbers]
+        whole_word = ~self._boundaries.joins_next[self._recent[rows, places, -lengths]]
+        doubling = np.stack([rows, places, forms.ids[rows, numbers, lengths - 1]])[:, whole_word]
+        log_probabilities[tuple(tensor(doubling))] = -np.inf
+
+        after_term = np.nonzero((self.hypotheses.forms != FREE) & (self._written == 0))
+        if len(after_term[0]) and self._boundaries.extends_word.any():
+            at = tuple(tensor(np.stack(after_term)))
+            extends = self._boundaries.extends_word[: log_probabilities.shape[2]]
+            extends = np.pad(extends, (0, log_probabilities.shape[2] - len(extends)))
+            log_probabilities[at] = log_probabilities[at].masked_fill(tensor(extends), -np.inf)
+
+
+def _flattened(ids: np.ndarray, totals: np.ndarray, guidance: np.ndarray, forms: np.ndarray) -> Moves:
+    """From arrays that broadcast to (sentences, beam, moves of each hypothesis)."""
+    fields = np.broadcast_arrays(np.arange(ids.shape[1])[:, None], ids, totals, guidance, forms)
+    return Moves(*(field.reshape(len(ids), -1) for field in fields))
+
+
+def _by_turns(scores: np.ndarray, banks: np.ndarray) -> np.ndarray:
+    """Each row's places in order: the best of every bank, then the second best of every bank, and so on.
+
+    Within a turn the better score comes first. The sorting follows Hu et al. (2019), "Improved lexically
+    constrained decoding for translation and monolingual rewriting".
+    """
+    rows, places = np.arange(len(scores))[:, None], np.arange(scores.shape[1])
+    order = np.lexsort((-scores, banks))
+    scores, banks = scores[rows, order], banks[rows, order]
+    bank_starts = np.maximum.accumulate(np.where(banks != np.roll(banks, 1, axis=1), places, 0), axis=1)
+    turns = np.where(scores > -np.inf, places - bank_starts, len(places))
+    return order[rows, np.lexsort((-scores, turns))]

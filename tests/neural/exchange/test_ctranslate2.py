@@ -1,0 +1,71 @@
+import shutil
+
+import pytest
+
+from mtkit.decoding import Constraint, Request
+from mtkit.models import open_decoder
+from mtkit.neural.exchange.ctranslate2_export import export_ctranslate2
+from mtkit.streams import UserError
+from tests.neural.search.random_models import SENTENCES, on_cpu, requests_for, scores, store_random_model, texts
+from tests.support import run
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    model = store_random_model(tmp_path_factory.mktemp("exported"), decoder_layers=3)
+    export_ctranslate2(model)
+    return model
+
+
+def test_both_engines_give_the_same_lists_and_links(exported):
+    requests = requests_for([*SENTENCES, ""])
+    ours = open_decoder(exported, on_cpu(engine="torch")).decode(requests, 3)
+    theirs = open_decoder(exported, on_cpu(engine="ctranslate2")).decode(requests, 3)
+    assert texts(theirs) == texts(ours)
+    assert [ranked[0].links for ranked in theirs] == [ranked[0].links for ranked in ours]
+    assert scores(theirs) == pytest.approx(scores(ours), abs=1e-4)
+
+
+def test_decoding_a_copy_imports_no_torch(exported, tmp_path):
+    copy = shutil.copytree(exported, tmp_path / "copy", copy_function=shutil.copyfile)
+    result = run("decode-beam", copy, stdin="two dogs\n", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "ctranslate2" in imported
+    assert not imported & {"torch", "numba"}
+    assert [result.lines] == texts(open_decoder(exported, on_cpu(engine="torch")).decode(requests_for(["two dogs"]), 1))
+
+
+def test_torch_takes_the_requests_with_terms(exported):
+    requests = [Request(["two", "dogs"], 0, [Constraint(1, 2, [["hunde"]])]), Request(["hi"], 1)]
+    expected = texts(open_decoder(exported, on_cpu(engine="torch")).decode(requests, 1))
+    assert texts(open_decoder(exported, on_cpu()).decode(requests, 1)) == expected
+    with pytest.raises(UserError, match="constraints"):
+        open_decoder(exported, on_cpu(engine="ctranslate2")).decode(requests, 1)
+
+
+def test_stale_weights_are_never_used(exported, tmp_path, capsys):
+    model = store_random_model(shutil.copytree(exported, tmp_path / "model"), seed=1, decoder_layers=3)
+    requests = requests_for(SENTENCES)
+    now, expected, before = (
+        texts(open_decoder(path, on_cpu(engine=engine)).decode(requests, 1))
+        for path, engine in [(model, "auto"), (model, "torch"), (exported, "auto")]
+    )
+    assert now == expected != before
+    assert "has changed since it was exported" in capsys.readouterr().err
+    with pytest.raises(UserError, match="run export-model"):
+        open_decoder(model, on_cpu(engine="ctranslate2"))
+
+
+def test_int8_is_close_and_independent_of_the_batch(exported, tmp_path):
+    model, requests = shutil.copytree(exported, tmp_path / "model"), requests_for(SENTENCES)
+    run("export-model", model, "--to", "ctranslate2", "--quantize", "int8")
+    alone, together = (open_decoder(model, on_cpu(batch_size=size)).decode(requests, 1) for size in (1, 64))
+    exact = scores(open_decoder(exported, on_cpu()).decode(requests, 1))
+    assert texts(alone) == texts(together)
+    assert scores(alone) == pytest.approx(exact, abs=0.2)
+    assert scores(alone) != pytest.approx(exact, abs=1e-4)
+
+
+def test_other_architectures_are_refused(tmp_path):
+    with pytest.raises(UserError, match="only Transformers"):
+        export_ctranslate2(store_random_model(tmp_path, architecture="rnn"))
