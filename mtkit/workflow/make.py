@@ -14,6 +14,7 @@ from typing import NamedTuple
 from mtkit.streams import Unfinished, UsageError, UserError, warn
 from mtkit.workflow.makefiles import RECIPES, Recipe
 from mtkit.workflow.stage import OUTCOME, REAL_STDERR, shown_lines
+from mtkit.workflow.stage_job import end_abandoned_jobs
 from mtkit.workflow.variables import as_make_arguments
 from mtkit.workflow.work_folder import STAGES, install_programs, locked, remove_leftovers
 
@@ -51,6 +52,7 @@ def plan(recipe: Recipe, variables: dict[str, str], work: Path) -> list[str]:
 def run_make(recipe: Recipe, variables: dict[str, str], work: Path, jobs: int) -> None:
     stages = work / STAGES
     with locked(work) as lock:
+        end_abandoned_jobs(stages)
         remove_leftovers(work)
         stderr = os.dup(2)
         environment = _environment() | {"PATH": install_programs(stages), REAL_STDERR: str(stderr)}

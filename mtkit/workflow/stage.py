@@ -10,6 +10,7 @@ import sys
 import time
 
 REAL_STDERR = "MTKIT_STAGE_STDERR"  # names the descriptor of the stderr that the user sees
+JOB_OPTIONS = "MTKIT_STAGE_JOB"  # sbatch's options, if the makefile wants this stage run as a Slurm job
 OUTCOME = "stage-outcome"
 
 
@@ -33,7 +34,9 @@ def run_stage(target: str, command: str) -> int:
             signal.signal(number, lambda *_: None)  # The command gets them too, and may want time to save.
     start = time.monotonic()
     arguments = ["bash", "-e", "-o", "pipefail", "-c", command]
-    child = os.posix_spawnp("bash", arguments, os.environ, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ))
+    if job_options := os.environ.pop(JOB_OPTIONS, ""):
+        arguments = [sys.executable, "-P", "-m", "mtkit.workflow.stage_job", target, job_options, command]
+    child = os.posix_spawnp(arguments[0], arguments, os.environ, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ))
     _, wait_status, usage = os.wait4(child, 0)
     status = os.waitstatus_to_exitcode(wait_status)
     if os.path.isfile(part) and status:

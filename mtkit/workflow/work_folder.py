@@ -68,6 +68,7 @@ def install_programs(stages: Path) -> str:
     tools = set(plugins.registered("tools")) - set(plugins.SUBCOMMANDS)
     commands = {name: f"{python} -P -m mtkit {shlex.quote(name)}" for name in tools}
     commands["mtkit"] = f"{python} -P -m mtkit"
+    commands["torchrun"] = f"{python} -P -m torch.distributed.run"
     commands["run-stage"] = f"{python} -I -S {shlex.quote(str(Path(__file__).with_name('stage.py')))}"
     folder.mkdir(exist_ok=True)
     for name, command in commands.items():

@@ -58,3 +58,5 @@ data/checked: $(data_is_stale)
 	rm -f $@
 	$(data_check)
 	$(call record,data_check)
+
+include stages/slurm.mk

@@ -27,5 +27,5 @@ training-started: pairs codes text/dev.src text/dev.tgt settings/TRAIN
 	touch $@
 
 training-finished: training-started
-	$(TRAIN) pairs --dev text/dev.src text/dev.tgt --codes codes --output neural-model
+	$(launcher) $(TRAIN) pairs --dev text/dev.src text/dev.tgt --codes codes --output neural-model
 	touch $@

@@ -39,7 +39,7 @@ build_system = build-system $(model) --src $(SRC) --tgt $(TGT) --aligner aligner
 	$(build_system) --output $@
 
 ../test.hyp: ../system data/test.src $(call settings,TRANSLATE own_text_steps)
-	($(TRANSLATE) ../system $(own_text_steps)) < data/test.src > $@.part
+	$(call sharded,$(TRANSLATE) ../system $(own_text_steps)) < data/test.src > $@.part
 	$(call require_same_lines,data/test.src)
 
 ../test.bleu: ../test.hyp data/test.tgt settings/SCORE

@@ -29,11 +29,11 @@ target_sets = train.tgt dev.tgt test.tgt mono.tgt
 truecasing = $(if $(TOKENIZED),,$(filter truecase,$(CASING)))
 
 $(source_sets:%=tokens/%): tokens/%: data/% settings/tokenize_src
-	($(tokenize_src)) < $< > $@.part
+	$(call sharded,$(tokenize_src)) < $< > $@.part
 	$(call require_same_lines,$<)
 
 $(target_sets:%=tokens/%): tokens/%: data/% settings/tokenize_tgt
-	($(tokenize_tgt)) < $< > $@.part
+	$(call sharded,$(tokenize_tgt)) < $< > $@.part
 	$(call require_same_lines,$<)
 
 truecase.src truecase.tgt: truecase.%: tokens/train.% settings/LEARN_TRUECASE
