@@ -11,7 +11,7 @@ from mtkit.streams import UserError
 
 TOOLS_BY_STAGE = {
     "Text": ("tokenize", "detokenize", "learn-truecase", "truecase", "split-sentences", "learn-bpe", "apply-bpe"),
-    "Corpus": ("clean-corpus", "prepare-data"),
+    "Corpus": ("import-corpus", "align-documents", "align-sentences", "clean-corpus", "prepare-data"),
     "Word alignment": ("align", "symmetrize", "aer"),
     "Statistical models": (
         "extract-phrases", "score-phrases", "extract-rules", "train-lm", "score-lm", "compile-model",

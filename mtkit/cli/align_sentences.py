@@ -1,0 +1,85 @@
+"""Pair the sentences of a document with those of its translation.
+
+Each has a sentence a line; blank lines are ignored. A line of output is a group of up to two sentences from each, and
+a sentence with no counterpart has an empty side. Without SRC and TGT, it aligns the documents whose paths come in on
+stdin, as align-documents writes them.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from mtkit.cli import options
+from mtkit.streams import UsageError, UserError, format_row, read_lines, report, warn, write_lines
+
+if TYPE_CHECKING:
+    from mtkit.corpus.alignment.search import Alignment
+    from mtkit.corpus.alignment.texts import Document
+
+FILTER = False
+EXAMPLE = """\
+align-sentences raw.en raw.de --scores > pairs.scored
+align-documents english/ german/ | align-sentences --min-score 0.9 | clean-corpus > corpus.tsv"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", nargs="?", metavar="SRC", help="the document")
+    parser.add_argument("target", nargs="?", metavar="TGT", help="its translation")
+    parser.add_argument("--scores", action="store_true", help="add a column: the chance that the group is right")
+    parser.add_argument("--min-score", type=options.fraction, metavar="P",
+                        help="write only the groups that have two sides and at least this chance")
+    parser.add_argument("--line-numbers", action="store_true",
+                        help="write the sentences' line numbers, from 0 and joined by commas, in place of their text")
+    options.add_threads(parser)
+    options.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    paths = _document_paths(args)
+
+    from mtkit.corpus.alignment.sentences import align_sentences
+    from mtkit.corpus.alignment.texts import encode, read_document
+
+    sources, targets = ([read_document(pair[side]) for pair in paths] for side in (0, 1))
+    alignments = align_sentences(encode(sources, targets), [(n, n) for n in range(len(paths))], args.threads)
+    shapes: Counter[str] = Counter()
+    aligned = zip(zip(sources, targets, strict=True), alignments, strict=True)
+    write_lines((row for pair, alignment in aligned for row in _rows(pair, alignment, args, shapes)), args.output)
+    for (source, target), alignment in zip(paths, alignments, strict=True):
+        if alignment.looks_unrelated and len(alignment.confidences):
+            warn(f"{source} and {target} do not look like translations of each other, in the same order")
+    report("groups: " + (", ".join(f"{count:,} {shape}" for shape, count in shapes.most_common()) or "none"))
+
+
+def _document_paths(args: argparse.Namespace) -> list[Sequence[str]]:
+    if args.target is not None:
+        if args.source == args.target == "-":
+            raise UsageError("only one of the documents can be standard input")
+        return [(args.source, args.target)]
+    if args.source is not None:
+        raise UsageError("give both the document and its translation, or neither and their paths on stdin")
+    paths: list[Sequence[str]] = []
+    for number, line in enumerate(read_lines(), 1):
+        if "\t" in line:
+            paths.append(line.split("\t")[:2])
+        elif line.strip():
+            raise UserError(f"standard input, line {number}: expected two paths with a tab between; or give SRC TGT")
+    return paths
+
+
+def _rows(
+    documents: Sequence["Document"], alignment: "Alignment", args: argparse.Namespace, shapes: Counter[str]
+) -> Iterator[str]:
+    path = alignment.path.tolist()
+    for start, end, confidence in zip(path, path[1:], alignment.confidences.tolist(), strict=False):
+        sizes = [after - before for before, after in zip(start, end, strict=True)]
+        if args.min_score is not None and (confidence < args.min_score or not all(sizes)):
+            shapes["left out"] += 1
+            continue
+        shapes["{}-{}".format(*sizes)] += 1
+        sides = [
+            ",".join(map(str, document.line_numbers[span])) if args.line_numbers else " ".join(document.sentences[span])
+            for document, span in zip(documents, map(slice, start, end), strict=True)
+        ]
+        yield format_row(*sides, *[f"{confidence:.3f}"] * args.scores)

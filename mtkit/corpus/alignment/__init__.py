@@ -1,0 +1,1 @@
+"""Pairing documents, and the sentences inside them."""

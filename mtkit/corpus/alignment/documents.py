@@ -1,0 +1,101 @@
+"""Finding which documents translate each other, from their content alone.
+
+Shared terms and similar sizes propose a few candidates for each document, and aligning their sentences decides. The
+pairs found then teach a lexicon, with which the documents left over get another chance.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtkit.corpus.alignment.candidates import find_candidates
+from mtkit.corpus.alignment.lengths import first_guesses
+from mtkit.corpus.alignment.lexicon import spelling_lexicons
+from mtkit.corpus.alignment.search import Alignment, DocumentPair, Model
+from mtkit.corpus.alignment.sentences import by_lengths, by_words, refitted
+from mtkit.corpus.alignment.texts import Document, encode
+from mtkit.streams import Progress
+
+MOST_ROUNDS = 4
+LEAST_COVERAGE = 0.4  # of the shorter document, so that a shared header or disclaimer is not enough
+MOST_COPIED = 0.8  # Past this share of identical sentences, a document is a copy and not a translation.
+CANDIDATES_AT_ONCE = 1000
+
+
+class Match(NamedTuple):
+    source: int
+    target: int
+    confidence: float
+
+
+def match_documents(sources: Sequence[Document], targets: Sequence[Document], threads: int = 1) -> list[Match]:
+    """In the order of the sources. No document is in two matches."""
+    free = [{number for number, document in enumerate(side) if document.sentences} for side in (sources, targets)]
+    if not all(free):
+        return []
+    texts = encode(sources, targets)
+    model = Model(texts, first_guesses(texts)[0], spelling_lexicons(texts))
+    # Beforehand a given pair is unlikely, the more so the more documents there are.
+    least_score = 1 + math.log(max(map(len, free)))
+    accepted: dict[DocumentPair, Alignment] = {}
+    matches: list[Match] = []
+    for _ in range(MOST_ROUNDS):
+        candidates = [
+            (source, target)
+            for source, target in find_candidates(model, sorted(free[0]), sorted(free[1]))
+            if not _is_copy(sources[source], targets[target])
+        ]
+        plausible = _plausible(model, candidates, least_score, threads)
+        for match in _best_first(plausible, least_score):
+            matches.append(match)
+            accepted[match[:2]] = plausible[match[:2]]
+            free[0].remove(match.source)
+            free[1].remove(match.target)
+        if not plausible or not all(free):
+            break
+        model = refitted(model, list(accepted), list(accepted.values()), threads)
+    return sorted(matches)
+
+
+def _is_copy(source: Document, target: Document) -> bool:
+    known = set(source.sentences)
+    return sum(sentence in known for sentence in target.sentences) > MOST_COPIED * len(target.sentences)
+
+
+def _plausible(
+    model: Model, candidates: Sequence[DocumentPair], least_score: float, threads: int
+) -> dict[DocumentPair, Alignment]:
+    plausible = {}
+    with Progress("comparing", len(candidates), "pairs") as progress:
+        for start in range(0, len(candidates), CANDIDATES_AT_ONCE):
+            pairs = candidates[start : start + CANDIDATES_AT_ONCE]
+            guides = [found.path for found in by_lengths(model, pairs, threads)]
+            for pair, alignment in zip(pairs, by_words(model, pairs, guides, threads), strict=True):
+                if alignment.score > least_score and _coverage(alignment.path) >= LEAST_COVERAGE:
+                    plausible[pair] = alignment
+            progress.advance(len(pairs))
+    return plausible
+
+
+def _coverage(path: np.ndarray) -> float:
+    steps = np.diff(path, axis=0)
+    return float((steps[steps.all(axis=1)].sum(axis=0) / path[-1]).max())
+
+
+def _best_first(plausible: dict[DocumentPair, Alignment], least_score: float) -> list[Match]:
+    """A match's confidence is its share of the likelihood, against no match and the rivals that it displaces."""
+    rivals: dict[tuple[int, int], set[DocumentPair]] = defaultdict(set)
+    for pair in plausible:
+        for side, document in enumerate(pair):
+            rivals[side, document].add(pair)
+    matches, remaining = [], set(plausible)
+    for pair in sorted(plausible, key=lambda pair: -plausible[pair].score):
+        if pair in remaining:
+            contest = remaining & (rivals[0, pair[0]] | rivals[1, pair[1]])
+            scores = [least_score, *(plausible[rival].score for rival in contest)]
+            matches.append(Match(*pair, 1 / math.fsum(math.exp(score - plausible[pair].score) for score in scores)))
+            remaining -= contest
+    return matches

@@ -1,0 +1,57 @@
+"""What lengths in characters say about whether sentences are translations (Gale and Church 1993).
+
+Their model lets the variance grow with the length, which is to say that it is constant between the lengths' square
+roots. Here that difference has a Laplace distribution, whose tails forgive a free translation. The evidence is the
+log ratio of its density to that of a length drawn from the text at large.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mtkit.corpus.alignment.texts import Texts
+
+# Both in square roots of characters. Estimates start from them as if from a few sentences.
+USUAL_ERROR, USUAL_SPREAD = 0.7, 2.2
+PRIOR_SENTENCES = 10
+
+
+class LengthModel(NamedTuple):
+    ratio: float  # target characters for each source character
+    error: float = USUAL_ERROR  # mean absolute difference between the roots of a sentence and its translation
+
+    def roots(self, source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """In the characters of the wordier language, so that the usual figures hold for Chinese too."""
+        return np.sqrt(source * max(self.ratio, 1)), np.sqrt(target * max(1 / self.ratio, 1))
+
+    def refitted(self, source: np.ndarray, target: np.ndarray) -> "LengthModel":
+        """From the lengths of sentences that translate each other."""
+        if len(source) < PRIOR_SENTENCES:
+            return self
+        model = LengthModel(float(target.sum() / source.sum()))
+        return model._replace(error=_shrunk_mean(np.abs(np.subtract(*model.roots(source, target))), USUAL_ERROR))
+
+    def tables(self, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
+        """For each side, (sentences, 2, 2), for the span of one and of two sentences that ends with each sentence.
+
+        The evidence of two spans is the sum of their second numbers less the distance between their first.
+        """
+        lengths = (texts.source.characters, texts.target.characters)
+        source, target = self.roots(*(np.stack([side, side + np.roll(side, 1)], axis=1) for side in lengths))
+        return self._table(source), self._table(target)
+
+    def _table(self, roots: np.ndarray) -> np.ndarray:
+        deviations = np.abs(roots - np.median(roots, axis=0))
+        spread = np.array([_shrunk_mean(column, USUAL_SPREAD) for column in deviations.T])
+        return np.stack([roots / self.error, (deviations / spread + np.log(spread / self.error)) / 2], axis=2)
+
+
+def first_guesses(texts: Texts) -> list[LengthModel]:
+    """Mean lengths give the ratio if passages are missing; totals do if one side's sentences are cut finer."""
+    source, target = texts.source.characters, texts.target.characters
+    by_means, by_totals = float(target.mean() / source.mean()), float(target.sum() / source.sum())
+    return [LengthModel(by_means), *([LengthModel(by_totals)] if 0.1 < abs(np.log(by_totals / by_means)) < 0.8 else [])]
+
+
+def _shrunk_mean(values: np.ndarray, usual: float) -> float:
+    return float((values.sum() + PRIOR_SENTENCES * usual) / (len(values) + PRIOR_SENTENCES))

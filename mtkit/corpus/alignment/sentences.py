@@ -1,0 +1,94 @@
+"""Aligning the sentences of documents: by length first, then again with what the surest pairs teach."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtkit.corpus.alignment.band import diagonal
+from mtkit.corpus.alignment.kernels import SHAPES, TWO_SIDED
+from mtkit.corpus.alignment.lengths import first_guesses
+from mtkit.corpus.alignment.lexicon import learn_lexicons, spelling_lexicons
+from mtkit.corpus.alignment.search import USUAL_SHAPES, Alignment, DocumentPair, Found, Model, shapes_of
+from mtkit.corpus.alignment.texts import Texts
+from mtkit.streams import Progress, map_in_order
+
+LEARNING_ROUNDS = 3
+SURE = 0.8  # the confidence from which a pair is learnt from
+PRIOR_GROUPS = 50  # The usual shapes count for this many groups.
+
+# How many nodes the bands of a pass hold in all. Short texts are thus searched in full.
+LENGTH_NODES, MOST_LENGTH_NODES, WORD_NODES = 30_000_000, 200_000_000, 1_500_000
+LEAST_REACH = 10
+
+
+def align_sentences(texts: Texts, pairs: Sequence[DocumentPair], threads: int = 1) -> list[Alignment]:
+    """One model serves all the pairs, so short documents gain from each other."""
+    if not (len(texts.source.characters) and len(texts.target.characters)):
+        return [_nothing_in_common(*texts.sizes(pair)) for pair in pairs]
+    with Progress("aligning", LEARNING_ROUNDS + 2, "passes") as progress:
+        model, found = _by_best_lengths(texts, pairs, threads)
+        model = Model(texts, model.lengths, spelling_lexicons(texts))
+        alignments = by_words(model, pairs, [path for path, _ in found], threads)
+        progress.advance(2)
+        for _ in range(LEARNING_ROUNDS):
+            paths = [alignment.path for alignment in alignments]
+            model = refitted(model, pairs, alignments, threads)
+            alignments = by_words(model, pairs, paths, threads)
+            progress.advance()
+            if all(np.array_equal(old, new.path) for old, new in zip(paths, alignments, strict=True)):
+                break
+    return alignments
+
+
+def by_lengths(model: Model, pairs: Sequence[DocumentPair], threads: int) -> list[Found]:
+    """Lengths alone are quick enough for a wide band around the diagonal."""
+    model, usual_reach = Model(model.texts, model.lengths), _reach(model.texts, pairs, LENGTH_NODES)
+
+    def search(pair: DocumentPair) -> Found:
+        sources, targets = model.texts.sizes(pair)
+        # One missing passage takes the path this far from the diagonal.
+        reach = min(abs(sources - targets) // 2 + usual_reach, _reach(model.texts, [pair], MOST_LENGTH_NODES))
+        return model.search(pair, diagonal(sources, targets), reach)
+
+    return list(map_in_order(search, pairs, threads))
+
+
+def by_words(
+    model: Model, pairs: Sequence[DocumentPair], guides: Sequence[np.ndarray], threads: int
+) -> list[Alignment]:
+    reach = _reach(model.texts, pairs, WORD_NODES)
+
+    def search(index: int) -> Alignment:
+        return model.judge(pairs[index], model.search(pairs[index], guides[index], reach))
+
+    return list(map_in_order(search, range(len(pairs)), threads))
+
+
+def refitted(model: Model, pairs: Sequence[DocumentPair], alignments: Sequence[Alignment], threads: int) -> Model:
+    """Lengths and words from the sure one-to-one pairs, and the shapes' priors from all groups."""
+    texts, sure, counts = model.texts, [], PRIOR_GROUPS * USUAL_SHAPES
+    for (source, target), (path, _, confidences) in zip(pairs, alignments, strict=True):
+        shapes = shapes_of(path)
+        first_sentences = texts.source.documents[source], texts.target.documents[target]
+        sure.append(path[:-1][(shapes == 0) & (confidences >= SURE)] + first_sentences)
+        outside_passages = (shapes < TWO_SIDED) | (shapes != np.roll(shapes, 1))
+        counts = counts + np.bincount(shapes[outside_passages], minlength=SHAPES)
+    sentences = np.concatenate(sure)
+    lengths = model.lengths.refitted(texts.source.characters[sentences[:, 0]], texts.target.characters[sentences[:, 1]])
+    return Model(texts, lengths, learn_lexicons(texts, sentences, threads), counts / counts.sum())
+
+
+def _by_best_lengths(texts: Texts, pairs: Sequence[DocumentPair], threads: int) -> tuple[Model, list[Found]]:
+    models = [Model(texts, guess) for guess in first_guesses(texts)]
+    attempts = ((model, by_lengths(model, pairs, threads)) for model in models)
+    return max(attempts, key=lambda attempt: sum(found.score for found in attempt[1]))
+
+
+def _reach(texts: Texts, pairs: Sequence[DocumentPair], nodes: int) -> int:
+    """A band has about twice its reach in nodes for each sentence of either side."""
+    return max(LEAST_REACH, nodes // (2 * sum(sum(texts.sizes(pair)) for pair in pairs) + 1))
+
+
+def _nothing_in_common(sources: int, targets: int) -> Alignment:
+    path = diagonal(sources, targets)[: sources + targets + 1]
+    return Alignment(path, -np.inf, np.ones(len(path) - 1))
