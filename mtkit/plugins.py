@@ -14,7 +14,7 @@ TOOLS_BY_STAGE = {
     "Corpus": ("import-corpus", "align-documents", "align-sentences", "clean-corpus", "prepare-data"),
     "Word alignment": ("align", "symmetrize", "aer"),
     "Statistical models": (
-        "extract-phrases", "score-phrases", "extract-rules", "train-lm", "score-lm", "compile-model",
+        "extract-phrases", "score-phrases", "extract-rules", "train-lm", "score-lm", "learn-classes", "compile-model",
     ),
     "Neural models": ("train-nmt", "score-pairs", "import-model", "export-model"),
     "Translating": ("decode-beam", "build-system", "translate", "lookup-tm"),
