@@ -9,7 +9,7 @@ from mtkit.arrays.vocabulary import NEWLINE, is_space
 
 PLUS, MINUS, POINT, ZERO = b"+-.0"
 _LOWER_CASE_BIT = 32
-_E, _I = b"ei"
+_E, _I, _N, _F = b"einf"
 _EXACT_DIGITS = 10**17
 _POWERS_OF_TEN = 10.0 ** np.arange(309)
 
@@ -40,7 +40,7 @@ def parse_float(data: np.ndarray, start: int, end: int) -> float:
     """NaN unless the whole token is a number. Good to float32's precision, not to the last bit of a float64."""
     sign = -1.0 if data[start] == MINUS else 1.0
     position = start + (data[start] in (MINUS, PLUS))
-    if end - position == 3 and data[position] | _LOWER_CASE_BIT == _I:
+    if end - position == 3 and (data[position], data[position + 1], data[position + 2]) == (_I, _N, _F):
         return sign * math.inf
     mantissa, digits, exponent, past_point = 0, 0, 0, 0
     while position < end:
