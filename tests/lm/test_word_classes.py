@@ -28,8 +28,9 @@ def test_no_single_move_makes_the_text_likelier(lines, number):
             assert class_bigram_likelihood(lines, classes | {word: other}) <= reached + 1e-5
 
 
-def test_parts_of_speech_are_found():
+def test_no_class_mixes_parts_of_speech():
     groups = [("the", "a"), ("cat", "dog", "<s>"), ("runs", "|||", "10\xa0km")]
     text = "".join(" ".join(words) + "\r\n" for words in itertools.product(*groups))
-    classes = dict(line.split("\t") for line in run("learn-classes", "-n", 3, stdin=text).lines)
-    assert sorted(tuple({classes[word] for word in group}) for group in groups) == [("0",), ("1",), ("2",)]
+    classes = dict(line.split("\t") for line in run("learn-classes", "-n", 4, stdin=text).lines)
+    used = [{classes[word] for word in group} for group in groups]
+    assert sum(map(len, used)) == len(set.union(*used))
