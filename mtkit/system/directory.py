@@ -8,8 +8,8 @@
     before = [{step = "tokenize"}, {step = "truecase", model = "truecase.source"}]
     after = [{step = "undo-truecase"}, {step = "detokenize"}]
 
-A step is a registered name with its settings, of which `model` is a path. The step `command` stands for a stage that
-the user replaced; the command itself must come from whoever runs the system.
+A step is a registered name with its settings, of which `model` is a path. The step `command` marks a stage that the
+user replaced; whoever runs the system must then give a command for all the steps on that side.
 """
 
 import os

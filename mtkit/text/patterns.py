@@ -46,4 +46,4 @@ EMOJI = rf"\p{{Regional_Indicator}}{{2}}|[0-9#*]\ufe0f?\u20e3|{_PICTURE}(?:\u200
 WORD_OR_MARK = rf"{_WORD}+|\S\p{{M}}*"
 
 NO_BREAK_SPACES = "\u00a0\u2007\u2009\u202f"
-NUMBER = rf"\d+(?:[.,:/٫٬]\d+|['’{NO_BREAK_SPACES}]\d{{3}}(?!\d))*"
+NUMBER = rf"(?:(?<![^\s(\[])[-+−])?\d+(?:[.,:/٫٬–-]\d+|['’{NO_BREAK_SPACES}]\d{{3}}(?!\d))*"

@@ -1,0 +1,106 @@
+"""Translate raw text with a system, keeping its numbers, placeholders, tags and required terms."""
+
+import argparse
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from typing import IO, TYPE_CHECKING
+
+from mtkit.cli import options
+from mtkit.cli.search_options import add_search_options, search_settings
+from mtkit.formats.nbest import Entry, format_entry
+from mtkit.streams import Progress, UsageError, open_output, read_batches, write_lines
+
+if TYPE_CHECKING:
+    from mtkit.system.results import Translation
+    from mtkit.system.translator import Translator
+
+FILTER = True
+EXAMPLE = """translate system < raw.en
+translate system --glossary terms.csv --tm memory.tmx --format po < messages.pot > de.po"""
+
+BATCH_LINES = 1024
+KINDS = ("number", "url", "address", "emoji", "code", "placeholder", "tag")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("system", metavar="SYSTEM", help="a system directory, such as a recipe's DIR/system")
+    parser.add_argument("--format", choices=("text", "html", "po", "xliff"), default="text",
+                        help="what stdin holds; in text each line is a sentence or a paragraph (default: %(default)s)")
+    parser.add_argument("--nbest", type=options.positive_int, metavar="K",
+                        help="write an n-best list with up to K translations of each line")
+    parser.add_argument("--explain", nargs="?", const="-", metavar="FILE",
+                        help="write a JSON line about each sentence, to FILE or else in place of the translations")
+    options.add_output(parser)
+    rules = parser.add_argument_group("what the output must hold (each flag can be repeated)")
+    rules.add_argument("--glossary", action="append", default=[], metavar="FILE",
+                       help="required terms, as CSV, TSV or TBX")
+    rules.add_argument("--tm", action="append", default=[], metavar="FILE",
+                       help="a translation memory, TMX or bitext, whose exact matches come before the model")
+    rules.add_argument("--keep", action="append", default=[], metavar="REGEX", help="more spans to leave unchanged")
+    rules.add_argument("--no-keep", action="extend", type=_kinds, default=[], metavar="KIND",
+                       help=f"leave these to the model: {', '.join(KINDS)} or all")
+    steps = parser.add_argument_group("your own text steps, as shell commands")
+    steps.add_argument("--prepare", metavar="COMMAND", help="from raw text to the model's tokens")
+    steps.add_argument("--restore", metavar="COMMAND", help="from the model's tokens to raw text")
+    add_search_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from mtkit.system.translator import Translator
+
+    if args.nbest and (args.format != "text" or args.explain == "-"):
+        raise UsageError("--nbest writes a list in place of text; leave out --format, and give --explain a FILE")
+    if args.format in ("html", "xliff") and "tag" in args.no_keep:
+        raise UsageError(f"--format {args.format} must keep its tags; name the other kinds in --no-keep")
+    translator = Translator(
+        args.system, search_settings(args, derivations=bool(args.explain)), glossary=args.glossary, memory=args.tm,
+        keep=args.keep, no_keep=args.no_keep, prepare=args.prepare, restore=args.restore,
+    )
+    only_explains = args.explain == "-" and args.output is None
+    with open_output(args.explain) if args.explain else nullcontext() as log, Progress("translating") as progress:
+        batches = _Batches(translator, args.nbest or 1, log, progress)
+        if args.format == "text":
+            ranked = (ranked for lines in read_batches(size=BATCH_LINES) for ranked in batches.candidates(lines))
+            lines = (line for translations in ranked for line in _lines(translations, bool(args.nbest)))
+            write_lines((line for line in lines if not only_explains), args.output)
+            return
+        from mtkit.system.documents import translate_document
+
+        languages = translator.source_language, translator.target_language
+        data = translate_document(args.format, None, batches.texts, *languages)
+        with open_output(args.output) as file:
+            file.write(b"" if only_explains else data)
+
+
+class _Batches:
+    """Numbers the lines, shows progress and writes explanations."""
+
+    def __init__(self, translator: "Translator", nbest: int, log: IO[bytes] | None, progress: Progress) -> None:
+        self._translator, self._nbest, self._log, self._progress = translator, nbest, log, progress
+        self._done = 0
+
+    def candidates(self, lines: Sequence[str]) -> list[list["Translation"]]:
+        ranked = self._translator.candidates(lines, self._nbest, first_line=self._done)
+        if self._log:
+            for record in (record for best, *_ in ranked for record in self._translator.explain(best)):
+                self._log.write(f"{json.dumps(record, ensure_ascii=False, default=float)}\n".encode())
+        self._done += len(lines)
+        self._progress.advance(len(lines))
+        return ranked
+
+    def texts(self, lines: Sequence[str]) -> list[str]:
+        batches = (lines[start : start + BATCH_LINES] for start in range(0, len(lines), BATCH_LINES))
+        return [ranked[0].text for batch in batches for ranked in self.candidates(batch)]
+
+
+def _lines(translations: list["Translation"], as_list: bool) -> Iterator[str]:
+    for each in translations:
+        yield format_entry(Entry(each.line, [each.text], each.features, each.score)) if as_list else each.text
+
+
+def _kinds(text: str) -> Sequence[str]:
+    kinds = KINDS if text == "all" else text.split(",")
+    if not set(kinds) <= set(KINDS):
+        raise argparse.ArgumentTypeError(f"expected {', '.join(KINDS)} or all, not '{text}'")
+    return kinds

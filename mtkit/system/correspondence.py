@@ -1,0 +1,91 @@
+"""Which words of a translation stand for which words of its source, at the grain that tags need.
+
+A model links tokens, but a tag can end inside one, as in `<b>Linux</b>-based`. So both texts are cut afresh into words
+and single marks, and the links carried over.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import regex
+
+from mtkit.system.markup import Markup
+from mtkit.text import patterns
+from mtkit.text.spans import Span
+
+SpanPair = tuple[Span, Span]  # in the source, in the target
+
+_WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
+
+
+class Correspondence(NamedTuple):
+    source: str
+    target: str
+    source_words: list[Span]
+    target_words: list[Span]
+    targets_of: list[list[int]]
+    sources_of: list[list[int]]
+    sentence_cuts: dict[int, int]  # how many words precede each sentence and the end, in source and target; rising
+
+
+def correspond(
+    markup: Markup, target: str, sentences: Sequence[SpanPair], links: Iterable[SpanPair], fixed: Sequence[SpanPair]
+) -> Correspondence:
+    """`fixed` are kept spans and terms: their links are certain, and no tag may enter one unless it did before."""
+    positions = [tag.position for tag in markup.tags]
+    whole = [pair for pair in fixed if bisect_right(positions, pair[0].start) == bisect_left(positions, pair[0].end)]
+    source = _Words(markup.text, [span for span, _ in whole])
+    translation = _Words(target, [span for _, span in whole])
+    sure = {link for left, right in fixed for link in _linked(source, left, translation, right)}
+    likely = {link for left, right in links for link in _linked(source, left, translation, right)}
+    copied = {link for left, right in sentences for link in _same_words(source, left, translation, right)}
+    targets_of: list[list[int]] = [[] for _ in source.spans]
+    sources_of: list[list[int]] = [[] for _ in translation.spans]
+    for tier in (sure, copied, likely):
+        for i, j in sorted((i, j) for i, j in tier if not (targets_of[i] or sources_of[j])):
+            targets_of[i].append(j)
+            sources_of[j].append(i)
+    cuts = {source.within(left).start: translation.within(right).start for left, right in sentences}
+    cuts = {0: 0, **cuts, len(source.spans): len(translation.spans)}
+    return Correspondence(markup.text, target, source.spans, translation.spans, targets_of, sources_of, cuts)
+
+
+class _Words:
+    def __init__(self, text: str, whole: Iterable[Span]) -> None:
+        self.spans: list[Span] = []
+        position = 0
+        for span in [*sorted(whole), None]:
+            words = _WORD.finditer(text, position, span.start if span else len(text))
+            self.spans += [Span(*match.span()) for match in words] + ([span] if span else [])
+            position = span.end if span else position
+        self.texts = [text[start:end].casefold() for start, end in self.spans]
+        self._starts, self._ends = [span.start for span in self.spans], [span.end for span in self.spans]
+
+    def within(self, span: Span) -> range:
+        return range(bisect_right(self._ends, span.start), bisect_left(self._starts, span.end))
+
+
+def _linked(source: _Words, left: Span, target: _Words, right: Span) -> list[tuple[int, int]]:
+    """Inside two linked tokens, equal parts belong together, and so does all the rest."""
+    sources, targets = list(source.within(left)), list(target.within(right))
+    links = []
+    for i in list(sources):
+        if (j := next((j for j in targets if target.texts[j] == source.texts[i]), None)) is not None:
+            links.append((i, j))
+            sources.remove(i)
+            targets.remove(j)
+    return links + [(i, j) for i in sources for j in targets if target.texts[j] != "-"]
+
+
+def _same_words(source: _Words, left: Span, target: _Words, right: Span) -> list[tuple[int, int]]:
+    """Names are copied, and are the words that an aligner knows least. Short words are alike by chance."""
+    places: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, (words, span) in enumerate([(source, left), (target, right)]):
+        for index in words.within(span):
+            places[words.texts[index]][side].append(index)
+    return [
+        link for text, (sources, targets) in places.items() if len(text) > 3 and len(sources) == len(targets)
+        for link in zip(sources, targets, strict=True)
+    ]

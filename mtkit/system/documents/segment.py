@@ -1,0 +1,54 @@
+"""Text with a file's own inline elements, written as one line for the translator and read back from its answer."""
+
+import re
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from mtkit.system.markup import SYNTHETIC
+
+Payload = TypeVar("Payload")
+
+
+class Inline(NamedTuple, Generic[Payload]):
+    payload: Payload  # whatever the format needs to write it again
+    key: object  # the same for the two tags of an element
+    name: str  # as in HTML, where that tells the translator something: "code", "br"
+    form: str  # OPENS, CLOSES or ALONE
+
+
+OPENS, CLOSES, ALONE = "<{}>", "</{}>", "<{}/>"
+
+
+class Segment(Generic[Payload]):
+    def __init__(self, parts: Sequence[str | Inline[Payload]]) -> None:
+        self._parts = parts
+        text = "".join(part for part in parts if isinstance(part, str))
+        prefix = SYNTHETIC
+        while prefix in text:
+            prefix += "_"
+        self._pattern = re.compile(f"(</?{prefix}[^>]+>)")
+        self._inline_of: dict[str, Inline[Payload]] = {}
+        self.line = ""
+        names: dict[object, str] = {}
+        for part in parts:
+            if isinstance(part, str):
+                self.line += part
+                continue
+            tag = part.form.format(names.setdefault(part.key, f"{prefix}{len(names)}.{part.name}"))
+            self._inline_of[tag] = part
+            self.line += tag
+
+    def read(self, translation: str) -> Sequence[str | Inline[Payload]]:
+        parts = [self._inline_of.get(piece, piece) for piece in self._pattern.split(translation) if piece]
+        # A kept span that holds half of an element could carry it past the other half.
+        return parts if _nests(parts) or not _nests(self._parts) else self._parts
+
+
+def _nests(parts: Sequence[str | Inline[Payload]]) -> bool:
+    keys = []
+    for part in parts:
+        if isinstance(part, Inline) and part.form == OPENS:
+            keys.append(part.key)
+        elif isinstance(part, Inline) and part.form == CLOSES and (not keys or keys.pop() != part.key):
+            return False
+    return True

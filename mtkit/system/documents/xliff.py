@@ -1,0 +1,84 @@
+"""Filling in the missing targets of an XLIFF 1.2 file."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from mtkit.formats import xliff, xml
+from mtkit.formats.languages import same_language
+from mtkit.streams import FileName, name_of, warn
+from mtkit.system.documents import Translate
+from mtkit.system.documents.segment import ALONE, CLOSES, OPENS, Inline, Segment
+
+CONTAINERS = ("g", "mrk")
+PAIRED_CODES = {"bpt": OPENS, "bx": OPENS, "ept": CLOSES, "ex": CLOSES}
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def translate_file(path: FileName, translate: Translate, source: str, target: str) -> bytes:
+    document = xliff.XliffDocument(path)
+    units, conflicts = [], set()
+    for file in document.files():
+        of_file = list(xliff.untranslated_units(file))
+        if of_file:
+            conflicts.add(_settle_languages(file, source, target))
+        units += of_file
+    for conflict in sorted(filter(None, conflicts)):
+        warn(f"{name_of(path)} is for {conflict}, but this system translates {source} to {target}")
+    segments = [Segment(list(_parts(xliff.source_of(unit)))) for unit in units]
+    for unit, segment, line in zip(units, segments, translate([segment.line for segment in segments]), strict=True):
+        _fill(xliff.empty_target(unit), segment.read(line))
+    return document.to_bytes()
+
+
+def _settle_languages(file: xml.Element, source: str, target: str) -> str | None:
+    """A template names no target language, or its source's. Any other choice is left, and returned if it is wrong."""
+    declared_source, declared = file.get("source-language", source), file.get("target-language")
+    if not declared or declared == declared_source:
+        file.set("target-language", declared := target.replace("_", "-"))
+    fits = same_language(source, declared_source) and same_language(target, declared)
+    return None if fits else f"{declared_source} to {declared}"
+
+
+def _parts(parent: xml.Element) -> Iterator[str | Inline[xml.Element]]:
+    yield parent.text or ""
+    for child in parent:
+        name = xml.name(child)
+        if _is_container(child):
+            role = "p" if child.get("mtype") == "seg" else name
+            yield from (Inline(child, child, role, OPENS), *_parts(child), Inline(child, child, role, CLOSES))
+        elif name in PAIRED_CODES and (pair := _pair_of(child)):
+            yield Inline(child, pair, "g", PAIRED_CODES[name])
+        else:
+            yield Inline(child, child, "br" if child.get("ctype") == "lb" else "x", ALONE)
+        yield child.tail or ""
+
+
+def _is_container(element: xml.Element) -> bool:
+    protected = element.get("mtype") == "protected" or element.get("translate") == "no"
+    return xml.name(element) in CONTAINERS and not protected
+
+
+def _pair_of(code: xml.Element) -> tuple[xml.Element, ...] | None:
+    """The opening and the closing code, if this is one of them and they are siblings."""
+    key = code.get("rid") or code.get("id")
+    pair = tuple(other for other in code.getparent()
+                 if xml.name(other) in PAIRED_CODES and (other.get("rid") or other.get("id")) == key)
+    return pair if [PAIRED_CODES[xml.name(other)] for other in pair] == [OPENS, CLOSES] else None
+
+
+def _fill(parent: xml.Element, parts: Sequence[str | Inline[xml.Element]]) -> None:
+    for part in parts:
+        if isinstance(part, str):
+            text = _NOT_IN_XML.sub("", part)
+            if len(parent):
+                parent[-1].tail = (parent[-1].tail or "") + text
+            else:
+                parent.text = (parent.text or "") + text
+        elif not _is_container(part.payload):
+            parent.append(xliff.bare_copy(part.payload, with_content=True))
+        elif part.form == OPENS:
+            parent.append(xliff.bare_copy(part.payload, with_content=False))
+            parent = parent[-1]
+        else:
+            parent = parent.getparent()

@@ -1,0 +1,106 @@
+"""Required terms, and where they occur in a text."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Self
+
+import regex
+
+from mtkit.formats.tables import read_table
+from mtkit.formats.units import Languages, format_of, read_units
+from mtkit.streams import FileName, UserError, name_of, warn
+from mtkit.system.kept import NUMBER, TERM, Fixed
+from mtkit.text import patterns
+from mtkit.text.spans import Span
+
+_WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
+_BETWEEN_FORMS = regex.compile(rf"(?V1)(?:{patterns.ENTITY}|\([^()]*\))(*SKIP)(*FAIL)|[|;]")
+_PLAIN_MARKS = str.maketrans("’ʼ‐‑İ", "''--I")
+
+Words = tuple[str, ...]
+
+
+class Glossary:
+    """Made from pairs of a source term and one allowed form of its translation.
+
+    A term in lower case matches in any case. One with capitals matches only as written or in all capitals, so
+    "Apple" leaves apples alone. The longest match wins, then the leftmost.
+    """
+
+    def __init__(self, terms: Iterable[tuple[str, str]] = ()) -> None:
+        self._forms: dict[Words, dict[Words, list[str]]] = defaultdict(dict)  # by caseless, then exact spelling
+        self._lengths: dict[str, set[int]] = defaultdict(set)  # of the terms that start with each word
+        for source, target in terms:
+            spelling, form = tuple(map(_plain, _WORD.findall(source))), " ".join(filter(None, _lines(target)))
+            if spelling and form:
+                key = tuple(word.casefold() for word in spelling)
+                self._lengths[key[0]].add(len(key))
+                forms = self._forms[key].setdefault(spelling, [])
+                forms += [] if form in forms else [form]
+
+    @classmethod
+    def read(cls, paths: Iterable[FileName], languages: Languages) -> Self:
+        return cls(term for path in paths for term in _read_terms(path, languages))
+
+    def find(self, text: str, kept: Sequence[Fixed] = ()) -> list[Fixed]:
+        """The terms, and the kept spans but for numbers that are part of a term, from left to right."""
+        if not self._forms:
+            return list(kept)
+        owner = {position: item for item in kept for position in range(*item.span)}
+        terms = []
+        for term in sorted(self._matches(text), key=lambda term: term.span.start - term.span.end):
+            start, end = term.span
+            met = [owner[position] for position in range(start, end) if position in owner]
+            if all(kind in (NUMBER, "emoji") and start <= span.start and span.end <= end for span, kind, _ in met):
+                terms.append(term)
+                owner.update(dict.fromkeys(range(start, end), term))
+        return sorted([*terms, *(item for item in kept if owner[item.span.start] is item)])
+
+    def _matches(self, text: str) -> Iterator[Fixed]:
+        found = list(_WORD.finditer(text))
+        words = [_plain(match[0]) for match in found]
+        keys = [word.casefold() for word in words]
+        shouted = text.isupper()
+        for start, key in enumerate(keys):
+            for end in (start + length for length in self._lengths.get(key, ()) if start + length <= len(keys)):
+                spelling = tuple(words[start:end])
+                spellings = self._forms.get(tuple(keys[start:end]), {})
+                if forms := spellings.get(spelling):
+                    yield Fixed(Span(found[start].start(), found[end - 1].end()), TERM, forms)
+                elif forms := _forms_in_another_case(spelling, spellings):
+                    span = Span(found[start].start(), found[end - 1].end())
+                    yield Fixed(span, TERM, [form.upper() for form in forms] if shouted else forms)
+
+
+def _forms_in_another_case(found: Words, spellings: dict[Words, list[str]]) -> list[str] | None:
+    """Each word of the text may have more capitals than the term's, but not fewer."""
+    for spelling, forms in spellings.items():
+        if all(word == own or own.islower() or word.isupper() for word, own in zip(found, spelling, strict=True)):
+            return forms
+    return None
+
+
+def _plain(word: str) -> str:
+    return word if word.isascii() else unicodedata.normalize("NFC", word).translate(_PLAIN_MARKS)
+
+
+def _lines(cell: str) -> list[str]:
+    return [line.strip() for line in cell.replace("\t", " ").splitlines()]
+
+
+def _read_terms(path: FileName, languages: Languages) -> Iterator[tuple[str, str]]:
+    is_table = format_of(path) == "table"
+    complete, one_sided = 0, []
+    units = read_table(path, languages, always_quoted=True) if is_table else read_units(path, languages)
+    for source, target, _ in units:
+        if not (source.strip() and target.strip()):
+            one_sided.append(source or target)
+            continue
+        complete += 1
+        sources, targets = (_BETWEEN_FORMS.split(cell) if is_table else [cell] for cell in (source, target))
+        yield from ((term, form) for term in sources for form in targets)
+    if not complete:
+        raise UserError(f"{name_of(path)} holds no term with a translation; put source and target on each row")
+    if one_sided:
+        warn(f"{name_of(path)}: skipped {len(one_sided)} with only one language, such as '{one_sided[0]}'")

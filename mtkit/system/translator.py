@@ -1,0 +1,176 @@
+"""A loaded system: raw text in, raw text out."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+from mtkit.decoding import Decoder
+from mtkit.formats.languages import base_language
+from mtkit.formats.units import Languages
+from mtkit.formats.weights import read_weights
+from mtkit.models import is_neural, open_decoder
+from mtkit.search_settings import SearchSettings
+from mtkit.streams import UserError
+from mtkit.system.directory import MANIFEST, PathName, System, read_system
+from mtkit.system.glossary import Glossary
+from mtkit.system.kept import TERM, Keeper
+from mtkit.system.markup import lift
+from mtkit.system.masking import Source
+from mtkit.system.memory import Match, Memory
+from mtkit.system.paragraph import Paragraph, Rendition
+from mtkit.system.results import Sentence, Translation, explanation
+from mtkit.system.sentence_search import SentenceSearch
+from mtkit.system.text_chain import TextChain
+from mtkit.system.word_links import Linker
+from mtkit.text.sentences import SentenceSplitter
+
+Terms = Iterable[tuple[str, str]]
+
+
+class Translator:
+    """Translates with a system directory, such as the one that a recipe leaves.
+
+        Translator("run/system", glossary="terms.csv").translate(["Click <b>Save</b>, then see %s."])
+
+    Args:
+        glossary: CSV, TSV or TBX files of required terms.
+        memory: TMX or bitext files whose exact matches come before the model.
+        keep: regular expressions for more spans to leave unchanged.
+        no_keep: kinds of span to translate like any other text, such as "number".
+        prepare, restore: shell commands in place of the system's text steps.
+        decoder: one to use in place of the system's model.
+    """
+
+    def __init__(
+        self,
+        system: PathName,
+        settings: SearchSettings | None = None,
+        *,
+        glossary: PathName | Iterable[PathName] = (),
+        memory: PathName | Iterable[PathName] = (),
+        keep: Iterable[str] = (),
+        no_keep: Collection[str] = (),
+        prepare: str | None = None,
+        restore: str | None = None,
+        decoder: Decoder | None = None,
+    ) -> None:
+        stored = read_system(system)
+        self.source_language, self.target_language = stored.source_language, stored.target_language
+        self._chain = TextChain(stored, prepare, restore)
+        # In tokenised text &apos; and its kin are plain tokens.
+        self._keeper = Keeper(keep, no_keep if self._chain.reads_raw_text else {*no_keep, "entity"})
+        self._split = SentenceSplitter(self.source_language).spans if self._chain.reads_raw_text else None
+        languages = Languages(self.source_language, self.target_language)
+        self._glossary = Glossary.read(_paths(glossary), languages)
+        self._memory = Memory.read(_paths(memory), languages)
+        self._decoder = decoder or _open_model(stored, settings or SearchSettings())
+        self._search = SentenceSearch(self._decoder, self._chain, self._keeper, self.target_language)
+        self._linker = Linker(stored.aligner, self._chain, trust_model=not any(map(is_neural, stored.models)))
+
+    def translate(self, lines: Iterable[str], terms: Iterable[Terms] | None = None) -> list[str]:
+        """A translation for each line. `terms` gives each line its own (source, target) pairs, for the glossary."""
+        return [ranked[0].text for ranked in self.candidates(lines, terms=terms)]
+
+    def candidates(
+        self, lines: Iterable[str], nbest: int = 1, terms: Iterable[Terms] | None = None, first_line: int = 0
+    ) -> list[list[Translation]]:
+        """For each line up to `nbest` distinct translations, best first, with their scores and sentences."""
+        if isinstance(lines, str):
+            raise TypeError("expected a list of lines, not one string")
+        lines = list(lines)
+        glossaries = [self._glossary] * len(lines) if terms is None else map(Glossary, terms)
+        parts = [self._taken_apart(line, glossary, number)
+                 for number, (line, glossary) in enumerate(zip(lines, glossaries, strict=True), first_line)]
+        sources = [source for part in parts if isinstance(part, Paragraph) for source in part.sources]
+        options = iter(self._sentence_options(sources, nbest))
+        return [
+            self._put_together(part, [next(options) for _ in part.sources], nbest, number)
+            if isinstance(part, Paragraph) else [Translation(part.text, number, [part])]
+            for number, part in enumerate(parts, first_line)
+        ]
+
+    def explain(self, translation: Translation) -> Iterator[dict[str, Any]]:
+        """A record for each sentence, as `translate --explain` writes it."""
+        knows = getattr(self._decoder, "knows", lambda word: True)
+        for sentence in translation.sentences:
+            yield {"line": translation.line, **explanation(sentence, knows), "output": translation.text}
+
+    def project_tags(self, source: str, translation: str) -> str:
+        """Put the tags of `source` around the corresponding words of a translation that has none."""
+        paragraph = Paragraph(lift(source), [], None, 0)
+        plain = lift(translation, tags=False).text.strip()
+        renditions = [self._linker.of_texts(sentence.text, plain) for sentence in paragraph.sources]
+        return paragraph.assemble(renditions, base_language(self.target_language))
+
+    def _taken_apart(self, line: str, glossary: Glossary, number: int) -> Paragraph | Sentence:
+        """A finished sentence, if the line is empty or the memory has all of it."""
+        if not line.strip():
+            return Sentence(line, "")
+        if match := self._remembered(line):
+            before, _, after = line.partition(line.strip())
+            return Sentence(line, before + match.translation + after, match=match)
+        markup = lift(line, tags="tag" in self._keeper.kinds, references=self._chain.reads_raw_text)
+        code = [(span, "code") for span in markup.code_spans() if "code" in self._keeper.kinds]
+        return Paragraph(markup, glossary.find(markup.text, self._keeper.find(markup.text, code)), self._split, number)
+
+    def _remembered(self, text: str) -> Match | None:
+        """A stored translation is trusted with numbers and terms, but not to break tags or a format string."""
+        match = self._memory.exact(text) or self._memory.with_other_tags(text)
+        if match is None or self._codes(match.translation) != self._codes(text):
+            return None
+        return match if "\n" in text else match._replace(translation=match.translation.replace("\n", " "))
+
+    def _codes(self, text: str) -> Counter[str]:
+        return Counter(found.forms[0] for found in self._keeper.find(text) if found.kind in ("tag", "placeholder"))
+
+    def _sentence_options(self, sources: Sequence[Source], nbest: int) -> list[list[Sentence]]:
+        matches = [self._remembered(source.text) for source in sources]
+        options = [[Sentence(source.text, match.translation if match else source.text, match=match)]
+                   for source, match in zip(sources, matches, strict=True)]
+        for_model = [index for index, source in enumerate(sources) if not matches[index] and _has_language(source)]
+        ranked = self._search.translate([sources[index] for index in for_model], nbest)
+        for index, drafts in zip(for_model, ranked, strict=True):
+            if drafts:
+                options[index] = [Sentence(sources[index].text, draft.layout()[0], draft) for draft in drafts]
+        return options
+
+    def _put_together(
+        self, paragraph: Paragraph, options: list[list[Sentence]], nbest: int, line: int
+    ) -> list[Translation]:
+        choices: list[tuple[float, list[Sentence]]] = [(0.0, [])]
+        for ranked in options:
+            longer = [(score + sentence.score, [*chosen, sentence])
+                      for rank, (score, chosen) in enumerate(choices, 1) for sentence in ranked[: nbest // rank]]
+            choices = sorted(longer, key=lambda choice: -choice[0])[:nbest]
+        translations = []
+        for _, chosen in choices:
+            renditions = [self._rendition(sentence) if paragraph.markup.tags else Rendition(sentence.text)
+                          for sentence in chosen]
+            text = paragraph.assemble(renditions, base_language(self.target_language))
+            translations.append(Translation(text, line, chosen or [Sentence(text, text)]))
+        return translations
+
+    def _rendition(self, sentence: Sentence) -> Rendition:
+        if sentence.draft:
+            return self._linker.of_draft(sentence.draft)
+        return self._linker.of_texts(sentence.source, sentence.text)
+
+
+def _has_language(source: Source) -> bool:
+    """Whether any letter lies outside the kept spans."""
+    bounds = [0, *(bound for fixed in source.fixed if fixed.kind != TERM for bound in fixed.span), len(source.text)]
+    outside = "".join(source.text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+    return any(map(str.isalpha, outside))
+
+
+def _paths(paths: PathName | Iterable[PathName]) -> Iterable[PathName]:
+    return paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+
+
+def _open_model(system: System, settings: SearchSettings) -> Decoder:
+    if len(system.models) != 1:
+        raise UserError(f"{system.folder / MANIFEST} names {len(system.models)} models; name exactly one")
+    decoder = open_decoder(system.models[0], settings)
+    if system.weights:
+        decoder.weights = {**decoder.weights, **read_weights(system.weights)}
+    return decoder

@@ -1,0 +1,46 @@
+"""Where each word of a translated sentence came from, for placing tags."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from mtkit.streams import split_tokens
+from mtkit.system.draft import Draft
+from mtkit.system.paragraph import Rendition
+from mtkit.system.text_chain import TextChain
+from mtkit.text.spans import locate
+
+
+class Linker:
+    """A statistical model's links are exact. Attention is only a hint, so the system's aligner overrules it."""
+
+    def __init__(self, aligner: Path | None, chain: TextChain, trust_model: bool) -> None:
+        self._path, self._chain, self._trust_model = aligner, chain, trust_model
+
+    def of_draft(self, draft: Draft) -> Rendition:
+        text, spans = draft.layout()
+        links = [(source, index) for index, word in enumerate(draft.words) for source in word.sources]
+        if self._path and not self._trust_model:
+            owners = [index for index, word in enumerate(draft.words) for _ in word.tokens]
+            aligned = self._aligner.align([(draft.prepared.request.tokens, draft.tokens())])[0]
+            links = [(source, owners[target]) for source, target in aligned] or links
+        return Rendition(
+            text,
+            [(draft.prepared.spans[source], spans[index]) for source, index in links if draft.words[index].text],
+            [(word.fixed.span, span) for word, span in zip(draft.words, spans, strict=True) if word.fixed],
+        )
+
+    def of_texts(self, source: str, target: str) -> Rendition:
+        """For a translation that no model made here."""
+        if not self._path:
+            return Rendition(target)
+        sides = split_tokens(self._chain.prepare([source])[0]), self._chain.target_tokens(target)
+        left, right = locate(sides[0], source), locate(sides[1], target)
+        return Rendition(target, [(left[i], right[j]) for i, j in self._aligner.align([sides])[0]])
+
+    @cached_property
+    def _aligner(self) -> Any:
+        from mtkit.align.aligner import Aligner
+
+        assert self._path is not None
+        return Aligner.load(self._path)
