@@ -7,7 +7,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 SCRIPTS := bin/mtkit .ci/run $(shell find recipes tests examples -name '*.sh' -o -name '*.sbatch' 2>/dev/null)
 
-.PHONY: demo demo-nmt venv test test-gpu lint multi30k
+.PHONY: demo demo-nmt venv test test-cluster test-thorough test-gpu benchmark lint multi30k
 
 demo: $(INSTALLED)
 	$(BIN)/mtkit demo --work "$(WORK)/demo"
@@ -31,6 +31,18 @@ $(INSTALLED): pyproject.toml
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --dist loadfile --quiet
+
+# Installs Debian's Slurm if it is missing, and runs one of its own on loopback.
+test-cluster: $(INSTALLED)
+	tests/cluster/with-slurm.sh $(BIN)/pytest -m cluster --quiet tests/cluster
+
+test-thorough: $(INSTALLED)
+	TORCH='$(TORCH)' $(BIN)/pytest -m thorough
+
+# DATA holds the corpora and PEERS the other programs, as docs/benchmarks.md describes. PARTS picks some parts by name.
+benchmark: $(INSTALLED)
+	$(if $(DATA),,$(error give the folder with the corpora, as in: make benchmark DATA=DIR))
+	$(BIN)/python recipes/benchmarks/benchmark.py --data "$(DATA)" $(if $(PEERS),--peers "$(PEERS)") $(ARGS) $(PARTS)
 
 test-gpu: $(INSTALLED)
 	$(BIN)/pytest -m gpu

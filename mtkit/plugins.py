@@ -59,6 +59,7 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "whitespace": "mtkit.text.tokenizer:WhitespaceTokenizer",
     },
 }
+REQUIRED_ATTRIBUTES = {"tools": ("EXAMPLE", "add_arguments", "run"), "features": ("size",)}
 
 
 class Registration(NamedTuple):
@@ -84,7 +85,10 @@ def load(kind: str, name: str) -> Any:
         known = ", ".join(table) or "none"
         raise UserError(f"'{name}' is not among the {kind} ({known}); check the name, or install its plug-in")
     try:
-        return _resolve(table[name].target)
+        plug_in = _resolve(table[name].target)
+        for attribute in REQUIRED_ATTRIBUTES.get(kind, ()):
+            getattr(plug_in, attribute)
+        return plug_in
     except (Exception, SystemExit) as error:  # Importing someone else's code can raise anything.
         raise UserError(
             f"the plug-in '{name}' of package {table[name].package} does not load "

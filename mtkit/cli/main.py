@@ -30,7 +30,7 @@ CURES = {
 
 def main() -> NoReturn:
     program, arguments = os.path.basename(sys.argv[0]), sys.argv[1:]
-    if program in plugins.BUILT_IN["tools"]:
+    if program not in ("mtkit", "__main__.py") and _is_tool(program):
         arguments.insert(0, program)
     _prepare_process()
     status = _exit_status(arguments)
@@ -54,6 +54,10 @@ def build_parser(name: str, tool: Any) -> argparse.ArgumentParser:
     tool.add_arguments(parser)
     parser.add_argument("--version", action="version", version=f"mtkit {__version__}")
     return parser
+
+
+def _is_tool(name: str) -> bool:
+    return name in plugins.BUILT_IN["tools"] or name in plugins.registered("tools")
 
 
 def _prepare_process() -> None:
@@ -100,7 +104,7 @@ def _dispatch(arguments: list[str]) -> None:
     if name == "--version":
         print(f"mtkit {__version__}")
         return
-    if name not in plugins.BUILT_IN["tools"] and name not in plugins.registered("tools"):
+    if not _is_tool(name):
         raise UsageError(f"there is no tool '{name}'; run mtkit alone for the list")
     speak_as(name)
     tool = plugins.load("tools", name)

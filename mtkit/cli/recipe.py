@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
 
 def run_recipe(name: str, arguments: list[str]) -> None:
     recipe = open_recipe(name)
-    args = _recipe_parser(recipe).parse_intermixed_args(arguments)
+    args = recipe_parser(recipe).parse_intermixed_args(arguments)
     speak_as(recipe.name)
 
     from mtkit.workflow.make import plan, run_make
@@ -51,7 +51,7 @@ def run_recipe(name: str, arguments: list[str]) -> None:
         write_lines(_score_lines(args.work / "test.bleu"))
 
 
-def _recipe_parser(recipe: Recipe) -> argparse.ArgumentParser:
+def recipe_parser(recipe: Recipe) -> argparse.ArgumentParser:
     command = f"mtkit recipe {recipe.name}"
     variables = "".join(
         f"  {name}={variable.default.replace(' $(threads)', '').replace(' $(memory)', '').replace(' $(device)', '')}\n"

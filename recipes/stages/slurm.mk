@@ -24,8 +24,8 @@ SBATCH_FLAGS =
 unexport TIME
 
 # Every other target is a job. A recipe may add to these lists.
-light_targets += settings/% data/% text/dev.% text/test.% tokens/% counts training-started \
-    ../system ../test.hyp ../test.bleu $(if $(truecasing),,text/%)
+light_targets += settings/% data/% tokens/% text/dev.% text/test.% $(if $(truecasing),,text/%) clean.% counts \
+    $(if $(saved_aligner),aligner) training-started ../system ../test.hyp ../test.bleu
 training_targets += training-finished
 gpu_targets += $(training_targets) ../test.hyp
 
