@@ -1,3 +1,3 @@
 """Word alignment."""
 
-DEFAULT_METHOD = "diagonal"
+DEFAULT_METHOD = "fertility"

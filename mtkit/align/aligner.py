@@ -8,16 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mtkit import plugins
-from mtkit.align.corpus import Corpus, Sentence, encode_corpus
-from mtkit.align.lattice import Lattice, gather
+from mtkit.align.corpus import Batch, Corpus, Sentence, encode_corpus
 from mtkit.align.methods import Method
-from mtkit.align.positions import Arrays, PositionModel
 from mtkit.align.posteriors import decide
 from mtkit.align.storage import Stored, load_aligner, save_aligner
-from mtkit.align.sweep import Chunk, Sweeper
+from mtkit.align.sweep import DEFAULT_MEMORY, Chunk, Sweeper
 from mtkit.align.symmetrize import Links, chosen_links
-from mtkit.align.translation import TranslationModel, fill_ratios
-from mtkit.align.words import Features, Words
+from mtkit.align.text import Text
+from mtkit.arrays.vocabulary import EncodedText
 from mtkit.formats.lexicon import Entry
 from mtkit.formats.links import Link
 from mtkit.streams import UserError
@@ -34,42 +32,6 @@ class Alignment(NamedTuple):
     links: Links
     log_probabilities: np.ndarray  # (pairs, 2): ln p(target | source) and ln p(source | target)
     scores: np.ndarray
-
-
-class Text:
-    """A corpus with everything that inference needs to know about its words."""
-
-    def __init__(self, sweeper: Sweeper, words: tuple[Words, Words], spelling: bool) -> None:
-        self.sweeper = sweeper
-        self.features: tuple[Features, Features] = (
-            words[0].features(sweeper.corpus.source_words, spelling),
-            words[1].features(sweeper.corpus.target_words, spelling),
-        )
-        self.ratios = sweeper.table_array(np.float32)
-
-    def apply(self, model: TranslationModel) -> None:
-        fill_ratios(model, self.sweeper.table, self.features, self.ratios, self.sweeper.threads)
-        self._null = [null[side.ranks] for null, side in zip(model.null, self.features, strict=True)]
-
-    def infer(
-        self, chunk: Chunk, model: PositionModel, parameters: Sequence[Arrays]
-    ) -> tuple[list[Lattice], list[Arrays]]:
-        """The posteriors and statistics of the forward and the reverse direction."""
-        pairs, sides = chunk.pairs, chunk.pairs[:2]
-        lattices = [
-            Lattice(
-                self.features[given].ranks[sides[given].words],
-                sides[given].starts,
-                sides[emitted].starts,
-                pairs.cell_starts,
-                np.empty(len(chunk.entries), np.float32),
-                self._null[emitted][sides[emitted].words],
-                np.zeros(len(pairs.cell_starts) - 1),
-            )
-            for given, emitted in ((0, 1), (1, 0))
-        ]
-        gather(pairs, chunk.entries, self.ratios, lattices[0].cells, lattices[1].cells)
-        return lattices, [model.infer(*direction) for direction in zip(lattices, parameters, strict=True)]
 
 
 class Aligner:
@@ -109,8 +71,8 @@ class Aligner:
         ):
             yield Entry(source_words[source], target_words[target], forward, reverse)
 
-    def prepare(self, corpus: Corpus, threads: int) -> Text:
-        text = Text(Sweeper(corpus, threads), self.stored.words, bool(self.stored.translation.copying.any()))
+    def prepare(self, corpus: Corpus, threads: int, max_memory: int = DEFAULT_MEMORY) -> Text:
+        text = Text(Sweeper(corpus, threads, max_memory), self.stored.words, bool(self.stored.translation.copying.any()))
         text.apply(self.stored.translation)
         return text
 
@@ -121,10 +83,9 @@ class Aligner:
 
         def align_chunk(chunk: Chunk) -> Alignment:
             (forward, reverse), _ = text.infer(chunk, self.method.stages[-1][0], self.stored.parameters)
-            source, target, _ = chunk.pairs
-            lengths = np.stack([np.diff(target.starts), np.diff(source.starts)], axis=1)
             ratios = np.stack([forward.log_ratios, reverse.log_ratios], axis=1)
-            alone = [_sum_lines(surprises[1][target.words], lengths[:, 0]), _sum_lines(surprises[0][source.words], lengths[:, 1])]
+            lengths = np.stack([np.diff(forward.emitted_starts), np.diff(reverse.emitted_starts)], axis=1)
+            alone = [_sum_lines(surprises[side], chunk.pairs[side]) for side in (1, 0)]
             return Alignment(
                 decide(forward, reverse, symmetrize or self.method.symmetrize),
                 np.where(lengths > 0, ratios - np.stack(alone, axis=1), UNALIGNABLE),
@@ -145,11 +106,12 @@ def load_method(name: str) -> Method:
     return method
 
 
-def batched(pairs: SentencePairs) -> Iterator[list[Sequence[Sentence]]]:
+def batched(pairs: SentencePairs) -> Iterator[Batch]:
     remaining = iter(pairs)
     while batch := list(islice(remaining, BATCH_LINES)):
         yield batch
 
 
-def _sum_lines(values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    return np.bincount(np.repeat(np.arange(len(lengths)), lengths), values, minlength=len(lengths))
+def _sum_lines(by_word: np.ndarray, text: EncodedText) -> np.ndarray:
+    lines = len(text.starts) - 1
+    return np.bincount(np.repeat(np.arange(lines), np.diff(text.starts)), by_word[text.words], minlength=lines)

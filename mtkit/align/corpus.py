@@ -1,6 +1,7 @@
 """Sentence pairs as word ids, and the fixed chunks in which they are processed."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from mtkit.arrays.vocabulary import EncodedText, Vocabulary, concatenate
 
 Sentence = str | Sequence[str]  # a tokenised line, or its tokens
+Batch = Sequence[Sequence[Sentence]]  # (source, target) pairs
 
 MAX_TOKENS = 1000
 CHUNK_CELLS = 1 << 19
@@ -27,15 +29,15 @@ class Corpus(NamedTuple):
     pairs: Pairs
     source_words: list[str]
     target_words: list[str]
+    lines: int  # Any pairs after these are the entries of a user's dictionary.
     one_sided: int
     overlong: int
 
 
-def encode_corpus(batches: Iterable[Sequence[Sequence[Sentence]]]) -> Corpus:
-    """`batches` holds lists of (source, target)."""
+def encode_corpus(batches: Iterable[Batch], dictionary: Batch = ()) -> Corpus:
     vocabularies = Vocabulary(), Vocabulary()
     parts: tuple[list[EncodedText], list[EncodedText]] = [], []
-    for batch in batches:
+    for batch in chain(batches, [dictionary]):
         for side in (0, 1):
             parts[side].append(vocabularies[side].encode_lines([_as_line(pair[side]) for pair in batch]))
     source, target = map(concatenate, parts)
@@ -44,12 +46,14 @@ def encode_corpus(batches: Iterable[Sequence[Sequence[Sentence]]]) -> Corpus:
     usable = (shortest > 0) & (longest <= MAX_TOKENS)
     source, source_words = _by_frequency(_keep_lines(source, usable), vocabularies[0].words())
     target, target_words = _by_frequency(_keep_lines(target, usable), vocabularies[1].words())
+    lines = len(usable) - len(dictionary)
     return Corpus(
         Pairs(source, target, offsets(lengths.prod(axis=0) * usable)),
         source_words,
         target_words,
-        one_sided=np.count_nonzero((shortest == 0) & (longest > 0)),
-        overlong=np.count_nonzero((shortest > 0) & ~usable),
+        lines,
+        one_sided=int(((shortest == 0) & (longest > 0))[:lines].sum()),
+        overlong=int(((shortest > 0) & ~usable)[:lines].sum()),
     )
 
 

@@ -13,17 +13,20 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+Lanes = Any  # for annotations: only Numba knows the type
+
 LANES = 16
+_INDEX = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-class _Lanes(types.Type):
+class LanesType(types.Type):
     def __init__(self) -> None:
         super().__init__(name="Lanes")
 
 
-_lanes = _Lanes()
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_lanes = LanesType()
+register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
 @intrinsic
@@ -45,12 +48,31 @@ def store(_typing: Any, array: Any, start: Any, value: Any) -> Any:
 
 
 @intrinsic
+def load_some(_typing: Any, array: Any, start: Any, count: Any) -> Any:
+    """Like `load`, but reads at most `count` numbers and fills up with zeros."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        address, mask = _address(context, builder, array, *values[:2]), _first_lanes(builder, values[2])
+        return _call(builder, "masked.load", _VECTOR, [address, _INDEX(4), mask, _VECTOR(None)], ".p0")
+
+    return _lanes(array, types.int64, types.int32), generate
+
+
+@intrinsic
+def store_some(_typing: Any, array: Any, start: Any, count: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        address, mask = _address(context, builder, array, *values[:2]), _first_lanes(builder, values[2])
+        _call(builder, "masked.store", ir.VoidType(), [values[3], address, _INDEX(4), mask], ".p0")
+
+    return types.none(array, types.int64, types.int32, _lanes), generate
+
+
+@intrinsic
 def splat(_typing: Any, number: Any) -> Any:
     """The same number in every lane."""
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), values[0], ir.IntType(32)(0))
-        return _shuffled(builder, first, [0] * LANES)
+        return _repeated(builder, values[0])
 
     return _lanes(types.float32), generate
 
@@ -58,10 +80,17 @@ def splat(_typing: Any, number: Any) -> Any:
 @intrinsic
 def multiply_add(_typing: Any, left: Any, right: Any, addend: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32"), values)
+        return _call(builder, "fmuladd", _VECTOR, values)
 
     return _lanes(_lanes, _lanes, _lanes), generate
+
+
+@intrinsic
+def minimum(_typing: Any, left: Any, right: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *values), *values)
+
+    return _lanes(_lanes, _lanes), generate
 
 
 @intrinsic
@@ -73,7 +102,7 @@ def total(_typing: Any, value: Any) -> Any:
         while distance:
             sums = builder.fadd(sums, _shuffled(builder, sums, [lane ^ distance for lane in range(LANES)]))
             distance //= 2
-        return builder.extract_element(sums, ir.IntType(32)(0))
+        return builder.extract_element(sums, _INDEX(0))
 
     return types.float32(_lanes), generate
 
@@ -85,13 +114,28 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, start: Any
     return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
 
 
+def _call(builder: Any, name: str, result: Any, arguments: Any, suffix: str = "") -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32{suffix}")
+    return builder.call(function, arguments)
+
+
+def _first_lanes(builder: Any, count: Any) -> Any:
+    return builder.icmp_signed("<", ir.VectorType(_INDEX, LANES)(list(range(LANES))), _repeated(builder, count))
+
+
+def _repeated(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(number.type, LANES)(None), number, _INDEX(0))
+    return _shuffled(builder, first, [0] * LANES)
+
+
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), LANES)(order))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, LANES)(order))
 
 
 def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
     type_callable(symbol)(lambda _context: lambda left, right: _lanes if left == right == _lanes else None)
-    lower_builtin(symbol, _Lanes, _Lanes)(lambda _context, builder, _types, pair: getattr(builder, instruction)(*pair))
+    lower_builtin(symbol, LanesType, LanesType)(lambda _context, builder, _types, pair: getattr(builder, instruction)(*pair))
 
 
 _define_operator(operator.add, "fadd")

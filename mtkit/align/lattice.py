@@ -10,7 +10,7 @@ from mtkit.arrays.kernels import kernel
 
 # Counts are fixed-point integers, so their sums do not depend on the order in which threads add to them.
 ONE_COUNT = float(1 << 32)
-NEGLIGIBLE = 1e-5
+NEGLIGIBLE = 0.01  # of the product of two uniform posteriors
 
 
 class Lattice(NamedTuple):
@@ -70,6 +70,7 @@ def add_counts(
         start, first = pairs.cell_starts[pair], pairs.source.starts[pair]
         sources = pairs.source.starts[pair + 1] - first
         targets = pairs.target.starts[pair + 1] - pairs.target.starts[pair]
+        least = np.float32(NEGLIGIBLE / (sources * targets))
         for i in range(sources):
             if pairs.source.words[first + i] & (stripes - 1) != stripe:
                 continue
@@ -78,7 +79,7 @@ def add_counts(
                 left, right = forward[np.uint64(start + j * sources + i)], reverse[cell]
                 if agree:
                     left *= right
-                    if left < NEGLIGIBLE:
+                    if left < least:
                         continue
                     right = left * left
                 counts[entries[cell], 0] += np.int64(left * ONE_COUNT)

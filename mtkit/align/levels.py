@@ -14,6 +14,7 @@ from mtkit.align.lattice import ONE_COUNT
 from mtkit.arrays.kernels import inlined, kernel
 
 SMALLEST_RATIO = 1e-12  # keeps products of a few ratios clear of float32's slow subnormal numbers
+ROUNDING = 1e-3  # a share of a count that float32 may have invented
 
 
 class Rows(NamedTuple):
@@ -41,9 +42,9 @@ class Groups(NamedTuple):
 
 @kernel
 def pool(
-    table: Table, counts: np.ndarray, groups: Groups, target_keys: np.ndarray, least: float, slots: np.ndarray, out: Rows
+    table: Table, counts: np.ndarray, groups: Groups, keys: np.ndarray, least: float, slots: np.ndarray, out: Rows
 ) -> None:
-    """Sum the counts of word pairs with the same keys, leaving out those under `least`. `slots` starts at -1."""
+    """Sum the counts of word pairs by source group and target key, without those under `least`. `slots` is all -1."""
     size, threshold = 0, np.int64(least * ONE_COUNT)
     for row in range(len(groups.starts) - 1):
         row_start = size
@@ -51,7 +52,7 @@ def pool(
             word = groups.words[member]
             for entry in range(np.uint64(table.starts[word]), np.uint64(table.starts[word + 1])):
                 if max(counts[entry, 0], counts[entry, 1]) > threshold:
-                    key = target_keys[table.targets[entry]]
+                    key = keys[table.targets[entry]]
                     if slots[key] < row_start:
                         slots[key], out.targets[size] = size, key
                         out.values[size, 0] = out.values[size, 1] = 0
@@ -62,37 +63,45 @@ def pool(
 
 
 @kernel
-def add_margins(rows: Rows, agreed: bool, discount: float, by_source: np.ndarray, by_target: np.ndarray) -> None:
-    """Sum the counts (column 0) and their discounts (column 1) for each key, and leave the discounted counts.
+def add_margins(rows: Rows, agreed: bool, dirichlet: float, by_source: np.ndarray, by_target: np.ndarray) -> None:
+    """Sum for each key its counts (column 0), and what smoothing takes from them or adds to them (column 1).
 
-    For `agreed` counts, sum(q^2) / sum(q) over the posteriors q of a pair of keys is what one of its links adds to its
-    own count. Taking that off stops a rare word from explaining whatever happens to stand beside it. Other counts
-    get the constant `discount`.
+    `agreed` counts are sum(q) and sum(q^2) over the posteriors q of a pair's links, so sum(q^2) / sum(q) is what a
+    typical link adds to its own count. Taking that off approximates leave-one-out training (Wang, Utiyama, Finch,
+    Watanabe and Sumita 2015): a rare word can no longer claim whatever happens to stand beside it.
     """
     for row in range(len(rows.starts) - 1):
+        links = changes = 0.0
         for entry in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
-            forward, reverse = rows.values[entry, 0], rows.values[entry, 1]
-            taken = discount
+            forward, reverse, change = rows.values[entry, 0], rows.values[entry, 1], dirichlet
             if agreed:
-                taken, reverse = discount * min(forward, reverse / forward), forward
-                rows.values[entry, 0] = rows.values[entry, 1] = forward - taken
-            by_source[row, 0] += forward
-            by_source[row, 1] += taken
+                change, reverse = min(forward, reverse / forward), forward
+                left = forward - change
+                rows.values[entry, 0] = rows.values[entry, 1] = left if left > ROUNDING * forward else 0
+            links, changes = links + forward, changes + change
             by_target[rows.targets[entry], 0] += reverse
-            by_target[rows.targets[entry], 1] += taken
+            by_target[rows.targets[entry], 1] += change
+        by_source[row, 0], by_source[row, 1] = links, changes
 
 
 @kernel
 def rescale(rows: Rows, dirichlet: float, by_source: np.ndarray, by_target: np.ndarray) -> None:
-    """Multiply each count by its two keys' factors; with a `dirichlet` prior, take exp(digamma(count + prior)) first."""
+    """Multiply each count by its two keys' factors, and close up the entries that are not lost in rounding.
+
+    With a `dirichlet` prior a count first becomes exp(digamma(count + prior)), as in variational Bayes.
+    """
+    size = start = 0
     for row in range(len(rows.starts) - 1):
-        for entry in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
-            for column in range(2):
-                count = np.float64(rows.values[entry, column])
-                if dirichlet:
-                    count = _exp_digamma(count + dirichlet)
-                ratio = count * by_source[row, column] * by_target[rows.targets[entry], column]
-                rows.values[entry, column] = ratio if ratio > SMALLEST_RATIO else 0
+        for entry in range(np.uint64(start), np.uint64(rows.starts[row + 1])):
+            forward, reverse = np.float64(rows.values[entry, 0]), np.float64(rows.values[entry, 1])
+            if dirichlet:
+                forward, reverse = _exp_digamma(forward + dirichlet), _exp_digamma(reverse + dirichlet)
+            target, kept = rows.targets[entry], np.uint64(size)
+            forward *= by_source[row, 0] * by_target[target, 0]
+            reverse *= by_source[row, 1] * by_target[target, 1]
+            rows.targets[kept], rows.values[kept, 0], rows.values[kept, 1] = target, forward, reverse
+            size += max(forward, reverse) > SMALLEST_RATIO
+        start, rows.starts[row + 1] = rows.starts[row + 1], size
 
 
 @kernel
@@ -140,7 +149,9 @@ def _count_bits(bits: np.uint64) -> np.uint64:
 
 
 @kernel
-def refine(table: Table, first: int, last: int, level: Level, keys: tuple, dense: np.ndarray, ratios: np.ndarray) -> None:
+def refine(
+    table: Table, first: int, last: int, level: Level, keys: tuple, dense: np.ndarray, ratios: np.ndarray
+) -> None:
     """Apply one level to the ratios of the coarser ones. `dense` is zeros, two for each target key."""
     (source_keys, target_keys), rows = keys, level.rows
     for source in range(first, last):

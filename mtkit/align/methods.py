@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from mtkit.align.positions import Diagonal, PositionModel, Uniform
-from mtkit.align.translation import Smoothing
+from mtkit.align.estimation import Smoothing
+from mtkit.align.positions import Diagonal, Fertility, Hmm, PositionModel, Uniform
+from mtkit.align.words import LOWER_CASE
 
 
 class Method(NamedTuple):
@@ -12,5 +13,9 @@ class Method(NamedTuple):
     symmetrize: str = "grow-diag-final-and"
 
 
+AGREEMENT = Smoothing(levels=(LOWER_CASE, 5, 3), agree=True, strength=10.0, copying=0.1)
+
 MODEL1 = Method(((Uniform(), 5),))
 DIAGONAL = Method(((Diagonal(), 4),), Smoothing(dirichlet=0.01))
+HMM = Method(((Uniform(), 3), (Hmm(), 4)), AGREEMENT, "posterior")
+FERTILITY = Method(((Uniform(), 3), (Hmm(), 1), (Fertility(), 3)), AGREEMENT, "posterior")

@@ -6,7 +6,7 @@ from mtkit.align.lattice import Lattice
 from mtkit.align.symmetrize import CHOSEN, FORWARD, REVERSE, Links, choose
 from mtkit.arrays.kernels import inlined, kernel, step
 
-THRESHOLD = 0.5
+THRESHOLD = 0.45  # under a half, so that one direction that is sure can give a word a second link
 LONGEST_LINK = len("999-999 ")
 SPACE, HYPHEN, NEWLINE, ZERO = b" -\n0"
 
@@ -56,8 +56,8 @@ def _mark(forward: Lattice, reverse: Lattice, threshold: float, marks: np.ndarra
 
 @step
 def _likeliest(lattice: Lattice, pair: int, emitted: int, width: int) -> int:
-    """The position of the given word, or -1 for none."""
-    best, most = -1, lattice.null[lattice.emitted_starts[pair] + emitted]
+    """The position of the given word, or -1 for none. A tie goes to the earliest word."""
+    best, most = -1, 0.9999 * lattice.null[lattice.emitted_starts[pair] + emitted]
     row = lattice.cell_starts[pair] + emitted * width
     for given in range(width):
         if lattice.cells[np.uint64(row + given)] > most:

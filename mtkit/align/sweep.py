@@ -25,7 +25,7 @@ class Chunk(NamedTuple):
 
 
 class Sweeper:
-    """The table of a corpus, and its cells' entries: as many as fit are kept, and the rest found again in each pass."""
+    """A corpus's table and its cells' entries: as many as fit are kept, and the rest found again in each pass."""
 
     def __init__(self, corpus: Corpus, threads: int, max_memory: int = DEFAULT_MEMORY) -> None:
         self.corpus, self.threads = corpus, threads
@@ -35,7 +35,7 @@ class Sweeper:
         # Finding entries reads the table once for each segment, so short segments would be slow.
         segment_cells = max(len(self.table.targets), 8 * CHUNK_CELLS)
         spare_cells = (max_memory - table_bytes) // CELL_BYTES - segment_cells
-        starts = corpus.pairs.cell_starts
+        starts = corpus.pairs.cell_starts[: corpus.lines + 1]
         segments = groupby(cut(starts, CHUNK_CELLS), lambda chunk: starts[chunk[0]] // segment_cells)
         self._segments = [list(chunks) for _, chunks in segments]
         self._kept = [self._index(chunks) for chunks in self._segments if starts[chunks[-1][1]] <= spare_cells]
@@ -47,7 +47,7 @@ class Sweeper:
             yield from map_in_order(work, self._index(chunks), self.threads)
 
     def table_array(self, dtype: type) -> np.ndarray:
-        """Two zeros for each entry of the table; past the budget, in a nameless file that the system pages in and out."""
+        """Two zeros for each entry of the table; past the budget, in a nameless file that the system pages."""
         shape = len(self.table.targets), 2
         if self._table_fits:
             return np.zeros(shape, dtype)

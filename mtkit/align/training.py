@@ -1,23 +1,26 @@
 """Expectation maximisation, for both directions at once."""
 
 import threading
+from collections.abc import Sequence
 
 import numpy as np
 
 from mtkit.align import DEFAULT_METHOD
-from mtkit.align.aligner import Aligner, SentencePairs, Text, batched, load_method
+from mtkit.align.aligner import Aligner, SentencePairs, batched, load_method
 from mtkit.align.corpus import Corpus, encode_corpus
-from mtkit.align.dictionary import make_lexicon
+from mtkit.align.dictionary import make_lexicon, prior_counts
+from mtkit.align.estimation import Evidence, estimate, untrained
 from mtkit.align.lattice import Lattice, add_counts
 from mtkit.align.positions import Arrays, PositionModel
 from mtkit.align.storage import Stored
 from mtkit.align.sweep import DEFAULT_MEMORY, Chunk, Sweeper
-from mtkit.align.translation import Evidence, estimate, untrained
+from mtkit.align.text import Text
 from mtkit.align.words import Words
 from mtkit.streams import Progress
 
-# Pairs of words with smaller counts are forgotten: during training, and in the finished model.
-LEAST_COUNT, LEAST_FINAL_COUNT = 1e-4, 1e-2
+# Pairs of words with smaller counts are forgotten. In training the limit is a share of what the first pass gives a
+# pair that meets once, which is about 1 / cells.
+LEAST_SHARE, LEAST_FINAL_COUNT = 0.1, 0.01
 
 
 def train_aligner(
@@ -27,27 +30,30 @@ def train_aligner(
     return train(encode_corpus(batched(pairs)), method, threads, max_memory)[0]
 
 
-def train(corpus: Corpus, name: str, threads: int, max_memory: int) -> tuple[Aligner, Text]:
-    """The aligner, and the corpus ready for its `align_text`."""
+def train(
+    corpus: Corpus, name: str, threads: int, max_memory: int, trust: Sequence[float] = ()
+) -> tuple[Aligner, Text]:
+    """The aligner, and the corpus ready for its `align_text`. `trust` has a probability for each dictionary entry."""
     method = load_method(name)
     smoothing = method.smoothing
     words = Words(corpus.source_words, smoothing.levels), Words(corpus.target_words, smoothing.levels)
     text = Text(Sweeper(corpus, threads, max_memory), words, spelling=smoothing.copying > 0)
-    counter = _Counter(text, smoothing.agree)
+    counter = _Counter(text, smoothing.agree, trust)
     translation = untrained(counter.evidence.frequencies, text.features, smoothing)
     parameters: list[Arrays] = [{}, {}]
     passes = [model for model, count in method.stages for _ in range(count)]
-    with Progress("training", len(passes) * (len(corpus.pairs.cell_starts) - 1), "pairs") as progress:
+    least_count = min(LEAST_SHARE * corpus.lines / max(corpus.pairs.cell_starts[corpus.lines], 1), LEAST_FINAL_COUNT)
+    with Progress("training", len(passes) * corpus.lines, "pairs") as progress:
         for number, model in enumerate(passes, 1):
             text.apply(translation)
             translation = translation._replace(levels=[])  # Frees them before their successors are made.
             parameters = [model.initial() | learnt for learnt in parameters]
             statistics = counter.count(model, parameters, progress)
-            parameters = [old | model.update(old, sums) for old, sums in zip(parameters, statistics, strict=True)]
-            least = LEAST_COUNT if number < len(passes) else LEAST_FINAL_COUNT
+            if corpus.lines:
+                parameters = [old | model.update(old, sums) for old, sums in zip(parameters, statistics, strict=True)]
+            least = least_count if number < len(passes) else LEAST_FINAL_COUNT
             translation = estimate(translation, counter.evidence, text.features, smoothing, least, threads)
     text.apply(translation)
-    parameters = [method.stages[-1][0].initial() | learnt for learnt in parameters]
     lexicon = make_lexicon(counter.evidence, smoothing.agree, threads)
     return Aligner(Stored(name, words, translation, parameters, lexicon)), text
 
@@ -55,12 +61,13 @@ def train(corpus: Corpus, name: str, threads: int, max_memory: int) -> tuple[Ali
 class _Counter:
     """The E-step. Threads share one array of counts, whose rows are dealt into stripes with a lock each."""
 
-    def __init__(self, text: Text, agree: bool) -> None:
+    def __init__(self, text: Text, agree: bool, trust: Sequence[float]) -> None:
         self._text, self._agree = text, agree
         sweeper = text.sweeper
         source, target = (np.bincount(side.words) for side in sweeper.corpus.pairs[:2])
         unlinked = np.zeros(len(source)), np.zeros(len(target))
         self.evidence = Evidence(sweeper.table, sweeper.table_array(np.int64), unlinked, (source, target))
+        self._prior = prior_counts(sweeper, trust, agree)
         self._locks = [threading.Lock() for _ in range(1 << (sweeper.threads - 1).bit_length())]
 
     def count(self, model: PositionModel, parameters: list[Arrays], progress: Progress) -> list[Arrays]:
@@ -73,6 +80,7 @@ class _Counter:
 
         for counts in (self.evidence.links, *self.evidence.unlinked):
             counts.fill(0)
+        np.add.at(self.evidence.links, *self._prior)
         sums: list[Arrays] = [{}, {}]
         for chunk, nulls, statistics in self._text.sweeper.map(count_chunk):
             for side in (0, 1):

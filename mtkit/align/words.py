@@ -31,10 +31,6 @@ class Words:
             {key: number for number, key in enumerate(dict.fromkeys(_keys(words, level)))} for level in levels
         ]
 
-    def key_count(self, level: int) -> int:
-        """How many keys the level with this index has, the one for unseen words included."""
-        return len(self._ids[level]) + 1
-
     def features(self, words: Sequence[str], spelling: bool) -> Features:
         keys = np.empty((len(self.levels), len(words)), np.uint32)
         for row, level, ids in zip(keys, self.levels, self._ids, strict=True):
@@ -58,4 +54,4 @@ def _signature(word: str) -> bytes:
 
 @functools.cache
 def _bit(first: str, second: str) -> int:
-    return 1 << zlib.crc32(f"{first}{second}".encode()) % 127
+    return 1 << zlib.crc32(f"{first}{second}".encode()) % (SIGNATURE_BITS - 1)  # A CRC's low bits alone are too regular.

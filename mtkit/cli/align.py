@@ -13,7 +13,7 @@ from mtkit import plugins
 from mtkit.align import DEFAULT_METHOD
 from mtkit.align.joins import JOINS
 from mtkit.cli.options import add_bitext, add_max_memory, add_output, add_seed, add_threads
-from mtkit.formats.lexicon import write_lexicon
+from mtkit.formats.lexicon import read_dictionary, write_lexicon
 from mtkit.streams import UsageError, format_row, open_output, read_row_batches, report
 
 if TYPE_CHECKING:
@@ -40,6 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--load", metavar="FILE", help="use a stored model and do not train")
     parser.add_argument("--lexicon", metavar="FILE",
                         help="write a dictionary: source, target, p(target|source) and p(source|target)")
+    parser.add_argument("--prior", metavar="FILE",
+                        help="learn from this dictionary too: source and target in a TSV, CSV or TBX file, "
+                             "or what --lexicon wrote")
     add_threads(parser)
     add_max_memory(parser)
     add_seed(parser)
@@ -56,6 +59,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _align_trained(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[str]:
+    from mtkit.align.aligner import load_method
     from mtkit.align.corpus import encode_corpus
     from mtkit.align.training import train
 
@@ -67,9 +71,13 @@ def _align_trained(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[
                 rows.extend(format_row(*row) for row in batch)
             yield batch
 
-    corpus = encode_corpus(batches())
+    method = args.method or DEFAULT_METHOD
+    load_method(method)  # A wrong name should not wait for the input.
+    prior = read_dictionary(args.prior) if args.prior else []
+    corpus = encode_corpus(batches(), [(entry.source, entry.target) for entry in prior])
     _count_skipped(corpus, skipped)
-    aligner, text = train(corpus, args.method or DEFAULT_METHOD, args.threads, args.max_memory)
+    trust = [min(entry.forward, entry.reverse) for entry in prior]
+    aligner, text = train(corpus, method, args.threads, args.max_memory, trust)
     if args.save:
         aligner.save(args.save)
     if args.lexicon:
@@ -78,7 +86,7 @@ def _align_trained(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[
 
 
 def _align_loaded(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[str]:
-    for flag in ("method", "save"):
+    for flag in ("method", "prior", "save"):
         if getattr(args, flag):
             raise UsageError(f"--{flag} is for training, and --load does not train; leave out one of them")
     from mtkit.align.aligner import Aligner
@@ -90,7 +98,7 @@ def _align_loaded(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[s
     for batch in read_row_batches(args.bitext):
         corpus = encode_corpus([batch])
         _count_skipped(corpus, skipped)
-        results = aligner.align_text(aligner.prepare(corpus, args.threads), args.symmetrize)
+        results = aligner.align_text(aligner.prepare(corpus, args.threads, args.max_memory), args.symmetrize)
         yield from _formatted(results, (format_row(*row) for row in batch), args)
 
 
