@@ -29,25 +29,37 @@ def run_stage(target: str, command: str) -> int:
     os.write(2, os.fsencode("".join(f"+ {line}\n" for line in shown_lines(command))))
     os.makedirs(os.path.dirname(target) or ".", exist_ok=True)
     part = f"{target}.part"
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda *_: None)  # The command gets them too, and may want time to save.
-    start = time.monotonic()
     arguments = ["bash", "-e", "-o", "pipefail", "-c", command]
     if job_options := os.environ.pop(JOB_OPTIONS, ""):
         arguments = [sys.executable, "-P", "-m", "mtkit.workflow.stage_job", target, job_options, command]
-    child = os.posix_spawnp(arguments[0], arguments, os.environ, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ))
-    _, wait_status, usage = os.wait4(child, 0)
-    status = os.waitstatus_to_exitcode(wait_status)
+    status, cost = _run_to_the_end(arguments)
     if os.path.isfile(part) and status:
         os.remove(part)
     elif os.path.exists(part) and not status:
         os.utime(part)
         os.replace(part, target)
+    os.write(front, os.fsencode(f"{OUTCOME}\t{status}\t{target}\t{cost}\n"))
+    return 1 if status else 0
+
+
+def _run_to_the_end(arguments: list[str]) -> tuple[int, str]:
+    """The exit status as a shell gives it, and the wall seconds, CPU seconds and peak MiB."""
+    signals = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _frame: signals.append(number))
+    all_ended, inherited = os.pipe()
+    os.set_inheritable(inherited, True)
+    start = time.monotonic()
+    child = os.posix_spawnp(arguments[0], arguments, os.environ, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ))
+    os.close(inherited)
+    _, wait_status, usage = os.wait4(child, 0)
+    if signals:  # The signal ends bash at once, but a program that bash started may still be saving.
+        os.read(all_ended, 1)
+    status = os.waitstatus_to_exitcode(wait_status)
     mebibytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
     cost = f"{time.monotonic() - start:.2f}\t{usage.ru_utime + usage.ru_stime:.2f}\t{mebibytes}"
-    os.write(front, os.fsencode(f"{OUTCOME}\t{status if status >= 0 else 128 - status}\t{target}\t{cost}\n"))
-    return 1 if status else 0
+    return status if status >= 0 else 128 - status, cost
 
 
 if __name__ == "__main__":

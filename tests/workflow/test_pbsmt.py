@@ -1,0 +1,107 @@
+import json
+import os
+import random
+import shlex
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from sacrebleu import corpus_bleu
+
+from tests.support import ROOT, SAMPLE, environment, run, shell, write
+
+SCRIPT = ROOT / "recipes" / "pbsmt.sh"
+QUICK_TUNING = "TUNE=tune-model -tok none --rounds 1 --nbest 10 --beam 10"
+
+
+def on_the_sample(work, *more):
+    data = [f"--{name}={SAMPLE / name}" for name in ("train", "dev", "test")]
+    return [str(SCRIPT), "--src=en", "--tgt=de", *data, f"--work={work}", QUICK_TUNING, *map(str, more)]
+
+
+def pbsmt(work, *more, **settings):
+    return shell(shlex.join(on_the_sample(work, *more)), **settings)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    work = tmp_path_factory.mktemp("pbsmt") / "a work folder"
+    pbsmt(work, "-j", 2)
+    return work
+
+
+def test_the_score_is_that_of_the_translations(finished):
+    translations, references = (path.read_text().splitlines() for path in (finished / "test.hyp", SAMPLE / "test.de"))
+    score = json.loads((finished / "test.bleu").read_text())["score"]
+    assert score == round(corpus_bleu(translations, [references]).score, 2) > 40
+
+
+def test_the_system_works_elsewhere(finished, tmp_path):
+    shutil.copytree(finished / "system", tmp_path / "moved", symlinks=True)
+    hidden = finished.rename(finished.with_name("hidden"))
+    try:
+        result = run("translate", tmp_path / "moved", stdin=(SAMPLE / "test.en").read_text())
+    finally:
+        hidden.rename(finished)
+    assert result.stdout == (finished / "test.hyp").read_text()
+
+
+@pytest.mark.parametrize(("change", "rerun"), [
+    (["THREADS=1", "MAX_MEMORY=1G"], ""),
+    (["LM_ORDER=3"], "train-lm compile-model tune-model build-system translate bleu"),
+    (["--seed=2"], "align extract-phrases compile-model tune-model build-system translate bleu"),
+    (["SCORE=bleu -m chrf"], "bleu"),
+])
+def test_a_setting_reruns_only_its_own_stages(finished, change, rerun):
+    tools = "tokenize clean-corpus align extract-phrases train-lm compile-model tune-model build-system translate bleu"
+    words = pbsmt(finished, "-n", *change).stdout.replace("(", " ").replace(")", " ").split()
+    assert [tool for tool in tools.split() if tool in words] == rerun.split()
+
+
+@pytest.mark.thorough
+def test_the_best_preset_with_monolingual_text_and_replaced_stages(tmp_path):
+    diagonal = "ALIGN=awk -F '\t' '{ print \"0-0\" }' > /dev/null; align pairs --method diagonal --append"
+    own_text = ["TOKENIZE=sed 's/[.,?!]/ &/g'", "DETOKENIZE=sed 's/ \\([.,?!]\\)/\\1/g'"]
+    pbsmt(tmp_path, "PRESET=best", "--mono", SAMPLE / "dev.de", diagonal, *own_text)
+    assert json.loads((tmp_path / "test.bleu").read_text())["score"] > 35
+    assert "--prepare" in run("translate", tmp_path / "system", stdin="Hello.\n", status=1).stderr
+
+
+@pytest.mark.thorough
+def test_twenty_kills_change_nothing(tmp_path):
+    start = time.monotonic()
+    pbsmt(tmp_path / "unbroken")
+    duration, rng, kills = time.monotonic() - start, random.Random(1), 0
+    while kills < 20:
+        work = tmp_path / f"killed-{kills}"
+        while True:
+            process = subprocess.Popen(on_the_sample(work), env=environment(), stdout=subprocess.DEVNULL,
+                                       stderr=subprocess.DEVNULL, start_new_session=True)
+            try:
+                assert process.wait(rng.uniform(0, duration / 4) if kills < 20 else None) == 0
+                break
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+                kills += 1
+        assert (work / "test.hyp").read_bytes() == (tmp_path / "unbroken" / "test.hyp").read_bytes()
+        assert not [*work.rglob("*.part"), *work.rglob("*.partial")]
+
+
+@pytest.mark.thorough
+def test_a_failed_write_gives_one_error_and_the_rerun_finishes(finished, tmp_path):
+    # A limit on file size stands in for a full disk, which a test cannot arrange without privileges.
+    result = shell(f"ulimit -f 500; {shlex.join(on_the_sample(tmp_path))}", status=1)
+    cause, stop = result.stderr.splitlines()[-2:]
+    assert "File too large" in cause and "the same command continues" in stop
+    pbsmt(tmp_path)
+    assert (tmp_path / "test.hyp").read_bytes() == (finished / "test.hyp").read_bytes()
+
+
+def test_a_mistake_in_the_data_stops_the_recipe_before_any_training(tmp_path):
+    write(tmp_path / "short.en", "a\nb\n")
+    write(tmp_path / "short.de", "a\n")
+    result = pbsmt(tmp_path / "work", "--test", tmp_path / "short", status=1)
+    assert "short.en has 2 lines but" in result.stderr and "tokenize" not in result.stderr
