@@ -66,6 +66,8 @@ def _prepare_process() -> None:
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     # NumPy would otherwise start a spinning thread per CPU, whatever --threads says.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Torch's threads would otherwise spin so long for each other that a shared machine slows it tenfold.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     # Importing Numba or torch makes many objects and no garbage.
     gc.set_threshold(100_000)
     # Ending through an exception removes partial and temporary files.

@@ -1,0 +1,70 @@
+"""The first line of each tool's --help example, and a folder with every file that those lines name."""
+
+import shlex
+from typing import NamedTuple
+
+from mtkit import plugins
+from mtkit.cli.main import build_parser
+from tests.support import SAMPLE, shell
+
+TOOLS = list(plugins.BUILT_IN["tools"])
+
+WORKSPACE_SCRIPT = f"""
+for side in en de; do
+    head -n 150 {shlex.quote(str(SAMPLE))}/train.$side > raw.$side
+    tokenize -l $side < raw.$side > tok.$side
+    tail -n 12 tok.$side > dev.$side
+    mkdir docs.$side
+    split -l 50 raw.$side docs.$side/
+done
+paste tok.en tok.de > pairs.tsv
+align --method diagonal pairs.tsv > links
+paste pairs.tsv links > aligned.tsv
+cp links forward.links
+sed 's/ [^ ]*$//' links > reverse.links
+sed 's/-/?/' links > gold.links
+learn-truecase < tok.en > truecase.model
+learn-bpe -s 100 tok.en tok.de > codes
+extract-phrases aligned.tsv --counts > counts
+score-phrases counts --reordering-table reordering > phrases
+train-lm -o 3 < tok.de > lm.arpa
+compile-model --phrases phrases --reordering reordering --lm lm.arpa --output model
+decode-beam model --nbest 5 < dev.en > nbest
+sed 's/ [^ ]* / /' dev.de > hyp.de
+build-system model --src en --tgt de --truecase truecase.model --output system
+train-nmt pairs.tsv --dev dev.en dev.de --codes codes --output nmt --max-updates 2 --threads 1 \\
+    --width 16 --heads 2 --encoder-layers 1 --decoder-layers 1
+"""
+BINARY_FILES = ("counts",)
+PARALLEL_FILES = (
+    {"tok.en", "tok.de", "links", "forward.links", "reverse.links", "gold.links"},
+    {"dev.en", "dev.de", "hyp.de"},
+)
+TEXT_FILES = {"raw.en", "raw.de", "pairs.tsv", "aligned.tsv", "phrases", "lm.arpa", "nbest"}.union(*PARALLEL_FILES)
+
+
+class Example(NamedTuple):
+    arguments: list[str]
+    stdin: str | None
+    flags: set[str]  # all that the tool has
+    is_filter: bool
+
+    @property
+    def text_input(self):
+        return self.stdin or next((name for name in self.arguments if name in TEXT_FILES), None)
+
+
+def example_of(name):
+    tool = plugins.load("tools", name)
+    words = shlex.split(tool.EXAMPLE.splitlines()[0])
+    words = words[words.index(name) + 1 :]
+    redirects = {}
+    while len(words) > 1 and words[-2] in ("<", ">"):
+        redirects[words[-2]], words = words[-1], words[:-2]
+    flags = {flag for action in build_parser(name, tool)._actions for flag in action.option_strings}
+    return Example(words, redirects.get("<"), flags, tool.FILTER)
+
+
+def fill_workspace(folder):
+    shell(WORKSPACE_SCRIPT, cwd=folder)
+    return folder
