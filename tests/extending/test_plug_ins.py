@@ -1,0 +1,100 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from mtkit.formats.nbest import parse_entry
+from tests.support import ROOT, SAMPLE, refusal, run, shell, write
+
+BROKEN_ENTRY_POINTS = """
+[mtkit.tools]
+explode = explodes
+hollow = json
+tokenize = explodes
+
+[mtkit.metrics]
+absent = no_such_module:metric
+"""
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The environment in which the example is installed, beside a broken package."""
+    folder = tmp_path_factory.mktemp("plug-ins")
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation", "--target",
+                    folder, ROOT / "examples" / "plugin"], check=True)
+    (folder / "broken-1.dist-info").mkdir()
+    write(folder / "broken-1.dist-info" / "METADATA", "Name: broken\nVersion: 1\n")
+    write(folder / "broken-1.dist-info" / "entry_points.txt", BROKEN_ENTRY_POINTS)
+    write(folder / "explodes.py", "raise RuntimeError('no licence')\n")
+    return {"PYTHONPATH": str(folder)}
+
+
+def test_the_list_names_each_package(installed):
+    result = run("plugins", env=installed)
+    rows = [line.split("\t") for line in result.lines]
+    assert [row[:2] for row in rows if row[2] == "mtkit-example"] == [
+        ["tools", "count-tokens"], ["architectures", "mean-gru"], ["features", "LengthGap"]
+    ]
+    assert ["tools", "tokenize", "mtkit", "mtkit.cli.tokenize"] in rows
+    assert "explodes is ignored, since mtkit has 'tokenize'" in result.stderr
+
+
+def test_the_tool_runs_under_both_names(installed):
+    assert run("count-tokens", stdin="a b a\n\n", env=installed).lines == ["3", "0"]
+    assert shell('"$PYTHONPATH/bin/count-tokens" --distinct', stdin="a b a\n", env=installed).lines == ["2"]
+
+
+def test_the_feature_scores_each_phrase_pair_with_its_settings(installed, tmp_path):
+    write(tmp_path / "phrases", "a ||| x y z ||| 0.5 0.5 0.5 0.5\na ||| x ||| 0.5 0.5 0.5 0.5\n")
+    run("compile-model", "--phrases", "phrases", "--feature", "LengthGap", "--output", "m", cwd=tmp_path, env=installed)
+
+    def gaps():
+        lines = run("decode-beam", tmp_path / "m", "--nbest", 2, stdin="a\n", env=installed).lines
+        return {" ".join(entry.tokens): list(entry.features["LengthGap0"]) for entry in map(parse_entry, lines, lines)}
+
+    assert gaps() == {"x y z": [-2], "x": [0]}
+    ini = tmp_path / "m" / "moses.ini"
+    write(ini, ini.read_text().replace("name=LengthGap0", "name=LengthGap0 allowed=1"))
+    assert gaps() == {"x y z": [-1], "x": [0]}
+    assert "LengthGap" in refusal("decode-beam", tmp_path / "m", stdin="a\n")
+
+
+def test_the_architecture_learns_and_translates(installed, tmp_path):
+    write(tmp_path / "src", "one\ntwo\nthree\n" * 20)
+    write(tmp_path / "tgt", "eins !\nzwei zwei\ndrei\n" * 20)
+    result = shell("""
+        train-nmt src tgt --dev src tgt --arch mean-gru --width 16 --max-updates 60 --validate-every 60 \\
+            --learning-rate 0.03 --threads 1 --output model
+        head -n 3 src | decode-beam model --threads 1
+    """, cwd=tmp_path, env=installed)
+    assert result.lines == ["eins !", "zwei zwei", "drei"]
+
+
+def test_a_broken_plug_in_breaks_only_the_command_that_asks_for_it(installed):
+    assert "package broken does not load (RuntimeError: no licence)" in refusal("explode", env=installed)
+    assert "'hollow' of package broken" in refusal("hollow", env=installed)
+    assert "'absent' of package broken" in refusal("bleu", SAMPLE / "dev.de", "-m", "absent", env=installed)
+    assert "explode" in run("--help", env=installed).stdout
+    assert "count-tokens" in run("completion", "bash", env=installed).stdout
+    checked = run("plugins", "--kind", "tools", "--check", env=installed, status=1)
+    assert "broken plug-ins: explode, hollow;" in checked.stderr
+
+
+@pytest.mark.parametrize("wrapper", ["fast-align.sh", "eflomal.sh"])
+def test_the_manual_shows_the_wrapper(wrapper):
+    assert (ROOT / "examples" / "wrappers" / wrapper).read_text() in (ROOT / "docs" / "plug-ins.md").read_text()
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("wrapper, program", [("fast-align.sh", "fast_align"), ("eflomal.sh", "eflomal-align")])
+def test_another_aligner_gives_a_working_system(wrapper, program, tmp_path):
+    if not shutil.which(program):
+        pytest.skip(f"needs {program} on PATH")
+    data = [f"--{name}={SAMPLE / name}" for name in ("train", "dev", "test")]
+    result = run("recipe", "pbsmt", "--src=en", "--tgt=de", *data, f"--work={tmp_path}",
+                 f"ALIGN=examples/wrappers/{wrapper}", cwd=ROOT)
+    print(result.stdout)
+    assert float(result.stdout.split()[2]) > 40
+    assert run("translate", tmp_path / "system", stdin="The dog is sleeping.\n").lines == ["Der Hund schläft."]

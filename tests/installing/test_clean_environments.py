@@ -1,0 +1,102 @@
+"""Installs into new virtual environments, so these need a package index, a few GB and some minutes."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from tests.cluster.jobs import TINY_NETWORK, small_data
+from tests.support import ROOT
+
+pytestmark = pytest.mark.thorough
+
+RECIPE_VARIABLES = {"pbsmt": [], "nmt": ["MERGES=200", f"TRAIN_FLAGS={TINY_NETWORK} --max-updates 20"]}
+
+
+class Installation:
+    """A virtual environment outside the checkout. It is never activated, and its tools are not on PATH."""
+
+    def __init__(self, folder, python=sys.executable):
+        self.folder = folder / "venv"
+        subprocess.run([python, "-m", "venv", self.folder], check=True)
+
+    def pip(self, *arguments):
+        pip = [self.folder / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile"]
+        subprocess.run([*pip, *arguments], check=True, env=_without_checkout())
+
+    def run(self, tool, *arguments, stdin=""):
+        result = subprocess.run(
+            [self.folder / "bin" / tool, *map(str, arguments)], input=stdin, capture_output=True, text=True,
+            cwd=self.folder.parent, env=_without_checkout() | {"PATH": os.defpath},
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+
+def _without_checkout():
+    return {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV")}
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """What is committed, which is all that a user gets."""
+    folder = tmp_path_factory.mktemp("clone")
+    subprocess.run(["git", "clone", "--quiet", ROOT, folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(clone, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", folder, clone], check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def installation(request, clone, wheel, tmp_path_factory):
+    installation = Installation(tmp_path_factory.mktemp(request.param))
+    if torch := os.environ.get("TORCH"):
+        installation.pip(torch)
+    installation.pip(wheel if request.param == "wheel" else f"git+{clone.as_uri()}")
+    yield installation
+    shutil.rmtree(installation.folder)
+
+
+def check_recipe(installation, recipe, folder):
+    work, data = folder / "my work", small_data(folder / "my data")
+    installation.run("mtkit", "recipe", recipe, *data, "--work", work, *RECIPE_VARIABLES[recipe])
+    source, translations = (folder / "my data/test.en").read_text(), (work / "test.hyp").read_text()
+    (work / "system").rename(folder / "moved")
+    shutil.rmtree(work)
+    shutil.rmtree(folder / "my data")
+    assert translations.count("\n") == source.count("\n") and translations.strip()
+    assert installation.run("translate", folder / "moved", stdin=source) == translations
+
+
+@pytest.mark.parametrize("recipe", RECIPE_VARIABLES)
+def test_a_recipe_runs_and_its_system_survives_a_move(installation, recipe, tmp_path):
+    check_recipe(installation, recipe, tmp_path)
+
+
+def test_the_demo_and_the_job_script_are_shipped(installation):
+    assert float(installation.run("mtkit", "demo").split()[2]) > 40
+    assert [*installation.folder.glob("lib/*/site-packages/mtkit/workflow/stage_job.sbatch")]
+
+
+def test_the_phrase_based_recipe_runs_on_python_3_13_without_kenlm_or_torch(wheel, tmp_path):
+    python = shutil.which("python3.13")
+    if not python or subprocess.run([python, "--version"], capture_output=True).returncode:
+        pytest.skip("needs python3.13 on PATH")
+    installation = Installation(tmp_path, python)
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    installation.pip(*(name for name in dependencies if not name.startswith("torch")))
+    installation.pip("--no-deps", wheel)
+    assert "kenlm" not in installation.run("python", "-m", "pip", "list")
+    check_recipe(installation, "pbsmt", tmp_path)
+    (tmp_path / "lm").write_text(installation.run("train-lm", "-o", 2, stdin="a b\na c\n"))
+    seen, unseen = map(float, installation.run("score-lm", tmp_path / "lm", stdin="a b\nb a\n").split())
+    assert unseen < seen < 0
+    shutil.rmtree(installation.folder)
