@@ -1,26 +1,25 @@
 """Writing words and numbers as text inside kernels.
 
 Each `put_` step writes at `position` in a byte array and returns the position after what it wrote.
-It may scribble on the next `SLACK_BYTES`.
+It may scribble on the next `CHUNK_BYTES`.
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload
 
+from mtkit.arrays.hashing import mix
+from mtkit.arrays.instructions import CHUNK_BYTES, copy_chunk
 from mtkit.arrays.kernels import inlined, kernel, step
 
-SLACK_BYTES = 16
 NUMBER_BYTES = 16  # enough for any number of up to eight digits, with the character after it
 TAB, NEWLINE, SPACE, PLUS, MINUS, POINT, ZERO, LETTER_E, BAR = b"\t\n +-.0e|"
 
 _LARGEST_EXPONENT = 300
 _POWERS_OF_TEN = np.array([float(f"1e{power}") for power in range(-_LARGEST_EXPONENT, _LARGEST_EXPONENT + 1)])
 _SMALLEST_NUMBER = 1e-290
+_RECENT_NUMBERS = 1024
 
 
 class Spellings(NamedTuple):
@@ -30,15 +29,30 @@ class Spellings(NamedTuple):
     starts: np.ndarray  # int64
 
 
+class NumberStyle(NamedTuple):
+    """A precision, and the text of numbers written lately: a model repeats a few values most of the time."""
+
+    digits: int
+    recent: np.ndarray  # float64, by hash
+    recent_text: np.ndarray  # uint8, a chunk for each
+    recent_lengths: np.ndarray
+
+
+def number_style(digits: int) -> NumberStyle:
+    """For one thread. At most eight significant digits."""
+    text = np.empty(_RECENT_NUMBERS * CHUNK_BYTES, np.uint8)
+    return NumberStyle(digits, np.full(_RECENT_NUMBERS, np.nan), text, np.empty(_RECENT_NUMBERS, np.uint8))
+
+
 def spell(words: Iterable[str]) -> Spellings:
     encoded = [f"{word} ".encode() for word in words]
-    text = np.frombuffer(bytearray().join([*encoded, bytes(SLACK_BYTES)]), np.uint8)
+    text = np.frombuffer(bytearray().join([*encoded, bytes(CHUNK_BYTES)]), np.uint8)
     return Spellings(text, np.cumsum([0, *map(len, encoded)], dtype=np.int64))
 
 
 def text_buffer(spellings: Spellings, rows: np.ndarray, word_columns: int, other_bytes_a_row: int) -> np.ndarray:
     """Room for a line from each row, whose leading columns are words."""
-    return np.empty(_word_bytes(spellings, rows, word_columns) + len(rows) * other_bytes_a_row + SLACK_BYTES, np.uint8)
+    return np.empty(_word_bytes(spellings, rows, word_columns) + len(rows) * other_bytes_a_row + CHUNK_BYTES, np.uint8)
 
 
 @kernel
@@ -64,8 +78,8 @@ def put_word(text: np.ndarray, position: int, spellings: Spellings, word: int) -
     length = spellings.starts[np.uint64(word + 1)] - start
     done = 0
     while done < length:
-        _copy_chunk(text, position + done, spellings.text, start + done)
-        done += SLACK_BYTES
+        copy_chunk(text, position + done, spellings.text, start + done)
+        done += CHUNK_BYTES
     return position + length
 
 
@@ -80,9 +94,21 @@ def put_integer(text: np.ndarray, position: int, value: int) -> int:
     return _put_digits(text, position, value, digits)
 
 
+@inlined
+def put_number(text: np.ndarray, position: int, value: float, style: NumberStyle) -> int:
+    """A finite number, as by printf's %g."""
+    slot = mix(0, np.float64(value).view(np.int64)) & _RECENT_NUMBERS - 1
+    if style.recent[slot] == value:
+        copy_chunk(text, position, style.recent_text, slot * CHUNK_BYTES)
+        return position + style.recent_lengths[slot]
+    end = _put_new_number(text, position, value, style.digits)
+    style.recent[slot], style.recent_lengths[slot] = value, end - position
+    copy_chunk(style.recent_text, slot * CHUNK_BYTES, text, position)
+    return end
+
+
 @step
-def put_number(text: np.ndarray, position: int, value: float, digits: int) -> int:
-    """A finite number as by printf's %g, to at most eight significant digits."""
+def _put_new_number(text: np.ndarray, position: int, value: float, digits: int) -> int:
     if value < 0:
         position, value = put_byte(text, position, MINUS), -value
     if value < _SMALLEST_NUMBER or (value < _power_of_ten(digits) and value == int(value)):
@@ -128,25 +154,3 @@ def _put_digits(text: np.ndarray, position: int, value: int, digits: int) -> int
         text[np.uint64(place)] = np.uint64(ZERO) + rest % ten
         rest //= ten
     return position + digits
-
-
-def _copy_chunk(target: np.ndarray, position: int, source: np.ndarray, start: int) -> None:
-    """Copy `SLACK_BYTES`. Compiled, it is one vector move; a loop over a word's bytes would mispredict its end."""
-    target[position : position + SLACK_BYTES] = source[start : start + SLACK_BYTES]
-
-
-@overload(_copy_chunk)
-def _compile_copy_chunk(target, position, source, start):  # type: ignore[no-untyped-def]
-    return lambda target, position, source, start: _move_vector(target, position, source, start)
-
-
-@intrinsic
-def _move_vector(_typing: Any, target: Any, position: Any, source: Any, start: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        to, origin = (
-            builder.gep(context.make_array(signature.args[i])(context, builder, values[i]).data, [values[i + 1]])
-            for i in (0, 2)
-        )
-        cgutils.raw_memcpy(builder, to, origin, context.get_constant(types.intp, SLACK_BYTES), 1)
-
-    return types.void(target, position, source, start), generate

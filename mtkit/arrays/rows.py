@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from mtkit.arrays.instructions import prefetch
 from mtkit.arrays.kernels import inlined, kernel, step
 
 _INSERTION_SORT_ROWS = 8
 _MOST_PACKED_COLUMNS = 8
+_ROWS_AHEAD = 24  # Sorted rows lie scattered in memory, so each is asked for this long before it is needed.
 
 
 def sort_rows(rows: np.ndarray, key_columns: int, add_counts: bool = False) -> np.ndarray:
@@ -19,8 +21,7 @@ def sort_rows(rows: np.ndarray, key_columns: int, add_counts: bool = False) -> n
     order.sort()
     _break_ties(rows, packed_columns, key_columns, number_bits, order, np.empty_like(order))
     result = np.empty_like(rows)
-    result.resize((_gather(rows, order, key_columns, add_counts, result), rows.shape[1]), refcheck=False)
-    return result
+    return result[: _gather(rows, order, key_columns, add_counts, result)]
 
 
 def shared_columns(rows: np.ndarray, key_columns: int) -> np.ndarray:
@@ -88,11 +89,13 @@ def _pack_keys(rows: np.ndarray, columns: int, number_bits: int, keys: np.ndarra
 @kernel
 def _break_ties(rows: np.ndarray, start: int, stop: int, number_bits: int, keys: np.ndarray, spare: np.ndarray) -> None:
     """Turn sorted keys into row numbers, ordering equal keys by columns `start` to `stop`."""
-    low = 0
+    low, number_mask = 0, (1 << number_bits) - 1
     while low < len(keys):
         high, key = low, keys[low] >> number_bits
         while high < len(keys) and keys[high] >> number_bits == key:
-            keys[high] &= (1 << number_bits) - 1
+            keys[high] &= number_mask
+            if start < stop and high + _ROWS_AHEAD < len(keys):
+                prefetch(rows, (keys[high + _ROWS_AHEAD] & number_mask) * rows.shape[1] + start)
             high += 1
         if high - low > 1 and start < stop:
             _merge_sort(rows, start, stop, keys, low, high, spare)
@@ -129,7 +132,11 @@ def _merge_sort(
 @kernel
 def _gather(rows: np.ndarray, order: np.ndarray, key_columns: int, add_counts: bool, result: np.ndarray) -> int:
     count, previous, columns = 0, 0, rows.shape[1]
-    for row in order:
+    for position, row in enumerate(order):
+        coming = order[min(position + _ROWS_AHEAD, len(order) - 1)] * columns
+        prefetch(rows, coming)
+        prefetch(rows, coming + columns // 2)
+        prefetch(rows, coming + columns - 1)
         if add_counts and count and _first_difference(rows, row, previous, 0, key_columns) == key_columns:
             result[count - 1, columns - 1] += rows[row, columns - 1]
         else:

@@ -18,7 +18,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MOST_RUNS = 200  # This many of one generation are merged into one run, so that a block is not read in crumbs.
-SAMPLES_PER_BATCH = 512
+SAMPLES_PER_BATCH = 256
+SMALLEST_STRIDE = 64  # between samples, which stay in memory
 
 
 class RowFormat(NamedTuple):
@@ -73,7 +74,7 @@ class RowSorter:
         spool = runs[0].spool if runs else Spool(self.format.columns, self._workspace)
         positions, samples = [], []
         for rows in blocks:
-            stride = len(rows) // SAMPLES_PER_BATCH + 1
+            stride = max(len(rows) // SAMPLES_PER_BATCH, SMALLEST_STRIDE)
             positions.append(np.arange(len(spool), len(spool) + len(rows), stride))
             samples.append(rows[::stride, : self.format.group_columns].copy())
             spool.append(rows)

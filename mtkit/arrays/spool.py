@@ -47,11 +47,11 @@ class Spool:
         return self._length
 
     def append(self, rows: np.ndarray) -> None:
-        if self._file is None and rows.nbytes <= self._workspace.spool_bytes_left:
-            self._workspace.spool_bytes_left -= rows.nbytes
-            weakref.finalize(self, _give_back, self._workspace, rows.nbytes)
-            # A view would keep all of a larger array alive.
-            self._pieces.append(rows if rows.base is None else rows.copy())
+        size = getattr(rows.base, "nbytes", rows.nbytes)  # A view keeps all of its base alive.
+        if self._file is None and size <= self._workspace.spool_bytes_left:
+            self._workspace.spool_bytes_left -= size
+            weakref.finalize(self, _give_back, self._workspace, size)
+            self._pieces.append(rows)
             self._starts.append(self._length + len(rows))
         else:
             self._write(rows)

@@ -9,7 +9,9 @@ from mtkit.arrays.formatting import (
     NEWLINE,
     NUMBER_BYTES,
     TAB,
+    NumberStyle,
     Spellings,
+    number_style,
     put_byte,
     put_number,
     put_word,
@@ -36,20 +38,25 @@ def format_ngrams(spellings: Spellings, ngrams: np.ndarray, backoffs: np.ndarray
     `backoffs` are float32, and empty for the highest order.
     """
     text = text_buffer(spellings, ngrams, ngrams.shape[1] - 1, 2 * NUMBER_BYTES)
-    return text[: _put_ngrams(text, spellings, ngrams, ngrams.view(np.float32), backoffs)]
+    return text[: _put_ngrams(text, spellings, number_style(DIGITS), ngrams, ngrams.view(np.float32), backoffs)]
 
 
 @kernel
 def _put_ngrams(
-    text: np.ndarray, spellings: Spellings, words: np.ndarray, numbers: np.ndarray, backoffs: np.ndarray
+    text: np.ndarray,
+    spellings: Spellings,
+    style: NumberStyle,
+    words: np.ndarray,
+    numbers: np.ndarray,
+    backoffs: np.ndarray,
 ) -> int:
     position, order = np.int64(0), words.shape[1] - 1
     for row in range(len(words)):
-        position = put_byte(text, put_number(text, position, np.float64(numbers[row, order]), DIGITS), TAB)
+        position = put_byte(text, put_number(text, position, np.float64(numbers[row, order]), style), TAB)
         for column in range(order - 1, -1, -1):
             position = put_word(text, position, spellings, words[row, column])
         position -= 1  # the last word's space
         if len(backoffs):
-            position = put_number(text, put_byte(text, position, TAB), np.float64(backoffs[row]), DIGITS)
+            position = put_number(text, put_byte(text, position, TAB), np.float64(backoffs[row]), style)
         position = put_byte(text, position, NEWLINE)
     return position

@@ -6,7 +6,7 @@ Moses never writes these (its bar is `&#124;`), so its files read unchanged and 
 import re
 
 _REFERENCE = re.compile(r"&#x(26|3C|40|5B|7C|2581);")
-_LM_SYMBOLS = ("<s>", "</s>", "<unk>")
+_LM_SYMBOLS = ("<s>", "</s>", "<unk>", "<UNK>")  # KenLM reads the last as <unk>.
 
 
 def escape_references(text: str) -> str:

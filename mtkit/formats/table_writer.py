@@ -14,7 +14,9 @@ from mtkit.arrays.formatting import (
     NEWLINE,
     NUMBER_BYTES,
     SPACE,
+    NumberStyle,
     Spellings,
+    number_style,
     put_byte,
     put_integer,
     put_number,
@@ -44,14 +46,14 @@ def format_entries(
     """Moses lists a phrase pair's links by target word, and a rule's by source word."""
     link_bytes = _LINK_BYTES * shape.source_width * shape.target_width
     text = _buffer(spellings, shape, rows, link_bytes + NUMBER_BYTES * (scores.shape[1] + counts.shape[1]))
-    masks = np.empty(shape.target_width, np.int64)
-    return text[: _put_lines(text, spellings, shape, rows, link_column, links_by_source, scores, counts, masks)]
+    style, masks = number_style(DIGITS), np.empty(shape.target_width, np.int64)
+    return text[: _put_lines(text, spellings, style, shape, rows, link_column, links_by_source, scores, counts, masks)]
 
 
 def format_reordering(spellings: Spellings, shape: Shape, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
     text = _buffer(spellings, shape, rows, NUMBER_BYTES * scores.shape[1])
-    no_counts, no_masks = np.empty((0, 0)), np.empty(0, np.int64)
-    return text[: _put_lines(text, spellings, shape, rows, 0, False, scores, no_counts, no_masks)]
+    style, no_counts, no_masks = number_style(DIGITS), np.empty((0, 0)), np.empty(0, np.int64)
+    return text[: _put_lines(text, spellings, style, shape, rows, 0, False, scores, no_counts, no_masks)]
 
 
 def _buffer(spellings: Spellings, shape: Shape, rows: np.ndarray, other_bytes: int) -> np.ndarray:
@@ -62,6 +64,7 @@ def _buffer(spellings: Spellings, shape: Shape, rows: np.ndarray, other_bytes: i
 def _put_lines(
     text: np.ndarray,
     spellings: Spellings,
+    style: NumberStyle,
     shape: Shape,
     rows: np.ndarray,
     link_column: int,
@@ -74,11 +77,11 @@ def _put_lines(
     for row in range(len(rows)):
         position = _put_phrase(text, position, spellings, rows, row, np.int64(0), shape.source_width, shape.end)
         position = _put_phrase(text, position, spellings, rows, row, shape.source_width, shape.target_width, shape.end)
-        position = _put_numbers(text, position, scores, row)
+        position = _put_numbers(text, position, scores, row, style)
         if len(counts):
             unpack_links(shape, rows, row, link_column, masks)
             position = _put_links(text, _put_bars(text, position), masks, links_by_source)
-            position = _put_numbers(text, _put_bars(text, position), counts, row)
+            position = _put_numbers(text, _put_bars(text, position), counts, row, style)
             position = _put_bars(text, _put_bars(text, position))
         put_byte(text, position - 1, NEWLINE)
     return position
@@ -94,9 +97,9 @@ def _put_phrase(
 
 
 @step
-def _put_numbers(text: np.ndarray, position: int, numbers: np.ndarray, row: int) -> int:
+def _put_numbers(text: np.ndarray, position: int, numbers: np.ndarray, row: int, style: NumberStyle) -> int:
     for column in range(numbers.shape[1]):
-        position = put_byte(text, put_number(text, position, numbers[np.uint64(row), column], DIGITS), SPACE)
+        position = put_byte(text, put_number(text, position, numbers[np.uint64(row), column], style), SPACE)
     return position
 
 

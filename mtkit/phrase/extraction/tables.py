@@ -1,5 +1,6 @@
 """From counts to the text of a phrase or rule table, and of a reordering table with the same rows."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import IO, NamedTuple
@@ -22,16 +23,26 @@ from mtkit.streams import FileName, Progress, UsageError, UserError, open_output
 class TableFiles(NamedTuple):
     table: IO[bytes]
     reordering: IO[bytes] | None
+    table_name: str
+
+    def write(self, lines: np.ndarray, reordering_lines: np.ndarray | None) -> None:
+        try:
+            self.table.write(lines.data)
+            self.table.flush()
+        except OSError as error:  # It would otherwise be blamed on the file that was opened last.
+            error.filename = self.table_name
+            raise
+        if self.reordering is not None and reordering_lines is not None:
+            self.reordering.write(reordering_lines.data)
 
 
 @contextmanager
 def open_tables(table: FileName, reordering: FileName = None) -> Iterator[TableFiles]:
     """Open them before the work starts, so that a bad path is reported at once."""
-    if reordering is not None and str(reordering) == str(table or "-"):
+    if reordering is not None and os.path.abspath(reordering) == os.path.abspath(table or "-"):
         raise UsageError("the phrase table and the reordering table need a file each")
     with open_output(table) as file, nullcontext() if reordering is None else open_output(reordering) as second:
-        yield TableFiles(file, second)
-        file.flush()  # If this fails, the reordering table must not appear.
+        yield TableFiles(file, second, str(table or "standard output"))
 
 
 def write_tables(
@@ -56,14 +67,12 @@ def write_tables(
 
     is_empty = True
     with Progress("scoring", len(pairs), "pairs") as progress:
-        for *texts, done in pairs.map_blocks(format_block):
-            for file, text in zip(files, texts, strict=True):
-                if file is not None and len(text):
-                    file.write(text.data)
-                    is_empty = False
+        for lines, reordering_lines, done in pairs.map_blocks(format_block):
+            files.write(lines, reordering_lines)
+            is_empty &= not len(lines)
             progress.advance(done)
     if is_empty:
-        warn("the table is empty: nothing passed the cut-offs")
+        warn("the table is empty: no entry passed the cut-offs or the filter")
 
 
 def _sort_by_source(

@@ -1,0 +1,55 @@
+"""Two machine instructions that Numba does not emit by itself. Each has a plain twin for NUMBA_DISABLE_JIT=1."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+
+CHUNK_BYTES = 16
+
+
+def prefetch(array: np.ndarray, index: int) -> None:
+    """Start loading an element, counted in C order, into the CPU's cache. Any index is safe."""
+
+
+def copy_chunk(target: np.ndarray, position: int, source: np.ndarray, start: int) -> None:
+    """Copy `CHUNK_BYTES` between byte arrays in one move. A loop over a word's bytes would mispredict its end."""
+    target[position : position + CHUNK_BYTES] = source[start : start + CHUNK_BYTES]
+
+
+@overload(prefetch)
+def _compile_prefetch(array, index):  # type: ignore[no-untyped-def]
+    return lambda array, index: _prefetch(array, index)
+
+
+@overload(copy_chunk)
+def _compile_copy_chunk(target, position, source, start):  # type: ignore[no-untyped-def]
+    return lambda target, position, source, start: _copy_chunk(target, position, source, start)
+
+
+@intrinsic
+def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature.args[0], *values), cgutils.voidptr_t)
+        settings = [cgutils.int32_t(value) for value in (0, 3, 1)]  # to read, into every level, as data
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * len(settings)])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind), [address, *settings])
+
+    return types.void(array, index), generate
+
+
+@intrinsic
+def _copy_chunk(_typing: Any, target: Any, position: Any, source: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        to = _address(context, builder, signature.args[0], *values[:2])
+        origin = _address(context, builder, signature.args[2], *values[2:])
+        cgutils.raw_memcpy(builder, to, origin, context.get_constant(types.intp, CHUNK_BYTES), 1)
+
+    return types.void(target, position, source, start), generate
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
