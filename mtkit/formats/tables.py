@@ -37,15 +37,7 @@ class Columns(NamedTuple):
 
 def read_table(path: FileName, languages: Languages, always_quoted: bool = False) -> Iterator[Unit]:
     """`always_quoted` is for tables whose cells are not sentences, so that none is likely to be a quotation."""
-    name, lines = name_of(path), read_lines(path)
-    sample = list(islice(lines, SAMPLE_LINES))
-    if not any(line.strip() for line in sample):
-        sample += list(lines)
-    if len(sample) == 1 and "\r" in sample[0].strip():
-        raise UserError(f"{name} ends its lines with carriage returns alone; save it as CSV in UTF-8")
-    quoted_tabs = always_quoted or _quotes_its_cells("\n".join(sample))
-    separator = _separator(sample, quoted_tabs, name)
-    rows = _rows(chain(sample, lines), separator, quoted_tabs, name)
+    name, (separator, rows) = name_of(path), _open_table(path, always_quoted)
     top = list(islice(rows, HEADER_ROWS))
     if not top:
         return
@@ -63,6 +55,24 @@ def read_table(path: FileName, languages: Languages, always_quoted: bool = False
             cells += [""] * (width - len(cells))
             targets = [cells[column] for column in columns.targets if cells[column]]
             yield from (Unit(cells[columns.source], target) for target in targets or [""])
+
+
+def read_cells(path: FileName) -> Iterator[Row]:
+    """The rows of a table whose columns are not languages."""
+    return _open_table(path, always_quoted=False)[1]
+
+
+def _open_table(path: FileName, always_quoted: bool) -> tuple[str, Iterator[Row]]:
+    """Its separator and its rows."""
+    name, lines = name_of(path), read_lines(path)
+    sample = list(islice(lines, SAMPLE_LINES))
+    if not any(line.strip() for line in sample):
+        sample += list(lines)
+    if len(sample) == 1 and "\r" in sample[0].strip():
+        raise UserError(f"{name} ends its lines with carriage returns alone; save it as CSV in UTF-8")
+    quoted_tabs = always_quoted or _quotes_its_cells("\n".join(sample))
+    separator = _separator(sample, quoted_tabs, name)
+    return separator, _rows(chain(sample, lines), separator, quoted_tabs, name)
 
 
 def _rows(lines: Iterable[str], separator: str, quoted_tabs: bool, name: str) -> Iterator[Row]:
