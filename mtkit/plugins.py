@@ -18,7 +18,8 @@ TOOLS_BY_STAGE = {
     ),
     "Neural models": ("train-nmt", "score-pairs", "import-model", "export-model"),
     "Translating": ("decode-beam", "build-system", "translate", "lookup-tm"),
-    "Tuning and scoring": ("mert", "tune-model", "bleu"),
+    "Tuning and scoring": ("mert", "rerank", "tune-model", "bleu"),
+    "Analysis": ("compare-systems", "score-contrastive", "plot-alignment", "plot-training"),
     "Clusters": ("run-sharded",),
 }
 # Too generic as program names, so they exist only as `mtkit NAME`.

@@ -2,8 +2,11 @@
 
 import argparse
 
-from mtkit.cli import text_options
+from mtkit.cli import options, reranking_options, text_options
+from mtkit.models import is_neural
 from mtkit.streams import UsageError
+from mtkit.tune.reranking import DEFAULT_CANDIDATES
+from mtkit.tune.scorers import parse_features
 
 FILTER = False
 EXAMPLE = "build-system model --src en --tgt de --truecase truecase.model --output my-system"
@@ -12,12 +15,19 @@ STAGES = ("tokenize", "truecase", "undo-truecase", "detokenize")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a model directory of any kind; it is copied")
+    parser.add_argument("models", nargs="+", metavar="MODEL",
+                        help="a model directory of any kind; it is copied. Several are an ensemble, or are reranked")
     parser.add_argument("--src", type=text_options.language, required=True, metavar="LANG", help="source language")
     parser.add_argument("--tgt", type=text_options.language, required=True, metavar="LANG", help="target language")
     parser.add_argument("--output", required=True, metavar="DIR", help="the system directory to write")
     parser.add_argument("--aligner", metavar="FILE", help="from align --save; it places inline tags more exactly")
-    parser.add_argument("--weights", metavar="FILE", help="weights to use in place of the model's own")
+    parser.add_argument("--weights", metavar="FILE", help="the reranker's, or to use in place of the model's own")
+    reranker = parser.add_argument_group("reranking, as in rerank")
+    reranking_options.add_feature(reranker)
+    reranker.add_argument("--mbr", action="store_true", help="choose by minimum Bayes risk")
+    reranking_options.add_mbr_scale(reranker)
+    reranker.add_argument("--candidates", type=options.positive_int, default=DEFAULT_CANDIDATES, metavar="K",
+                          help="how many to take from each model (default: %(default)s)")
     text = parser.add_argument_group("how the training text was prepared")
     text.add_argument("--tokenized", action="store_true", help="not at all: translate reads and writes tokens")
     text_options.add_tokenizer(text)
@@ -29,14 +39,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mtkit.system.directory import TextSteps, build_system, text_steps
+    from mtkit.system.directory import RerankerSettings, TextSteps, build_system, text_steps
 
     if args.tokenized and (args.truecase or args.lowercase or args.replaced or args.tokenizer != "moses"):
         raise UsageError("--tokenized means no text steps; leave out either it or the flags that describe them")
     steps = TextSteps([], [])
     if not args.tokenized:
         steps = text_steps(args.tokenizer, args.lowercase, args.truecase, dict(args.replaced))
-    build_system(args.output, args.model, args.src, args.tgt, steps, aligner=args.aligner, weights=args.weights)
+    if args.feature and not args.weights:
+        raise UsageError("--feature takes --weights; tune them with mert on a reranked dev list")
+    if len(args.models) > 1 and not args.feature and not all(map(is_neural, args.models)):
+        raise UsageError("only neural models make an ensemble; add --feature and --weights to rerank a mixture")
+    reranker = RerankerSettings(args.candidates, parse_features(args.feature), args.mbr_scale if args.mbr else None)
+    build_system(args.output, args.models, args.src, args.tgt, steps, args.aligner, args.weights,
+                 reranker if args.feature or args.mbr else None)
 
 
 def _replaced(text: str) -> tuple[str, str]:

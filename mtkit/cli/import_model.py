@@ -34,4 +34,4 @@ def run(args: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as model:
         write_model(Path(model), marian.description, marian.weights)
         Path(model).chmod(0o755)  # The copy takes this mode, and a temporary directory is private.
-        build_system(args.output, model, source, target, text_steps(tokenizer="whitespace"))
+        build_system(args.output, [model], source, target, text_steps(tokenizer="whitespace"))

@@ -8,13 +8,14 @@
     before = [{step = "tokenize"}, {step = "truecase", model = "truecase.source"}]
     after = [{step = "undo-truecase"}, {step = "detokenize"}]
 
+Several models are a neural ensemble, unless a `[reranker]` table pools their candidates; `weights` are then its.
 A step is a registered name with its settings, of which `model` is a path. The step `command` marks a stage that the
 user replaced; whoever runs the system must then give a command for all the steps on that side.
 """
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from mtkit.formats.manifest import read_manifest, write_manifest
 from mtkit.models import NEURAL_MARKER, is_neural
 from mtkit.streams import UserError, atomic_directory
 from mtkit.streams.reading import COMPRESSED_SUFFIXES
+from mtkit.tune.scorers import FeatureSource
 
 FORMAT_VERSION = 1
 MANIFEST = "system.toml"
@@ -37,6 +39,12 @@ class TextSteps(NamedTuple):
     after: list[StepSettings]
 
 
+class RerankerSettings(NamedTuple):
+    candidates: int  # from each model
+    features: Sequence[FeatureSource] = ()
+    mbr_scale: float | None = None
+
+
 class System(NamedTuple):
     """A manifest's content, with usable paths."""
 
@@ -47,6 +55,7 @@ class System(NamedTuple):
     models: list[Path]
     aligner: Path | None
     weights: Path | None
+    reranker: RerankerSettings | None
 
 
 def text_steps(
@@ -69,32 +78,36 @@ def text_steps(
 
 def build_system(
     output: PathName,
-    model: PathName,
+    models: Sequence[PathName],
     source_language: str,
     target_language: str,
     steps: TextSteps,
     aligner: PathName | None = None,
     weights: PathName | None = None,
+    reranker: RerankerSettings | None = None,
 ) -> None:
-    if not (is_neural(model) or Path(model, "moses.ini").is_file()):
-        raise UserError(
-            f"{model} is not a model directory: it has neither moses.ini nor {NEURAL_MARKER}; "
-            "make one with compile-model or train-nmt"
-        )
-    if Path(output).resolve().is_relative_to(Path(model).resolve()):
-        raise UserError(f"{output} lies inside the model that it would copy; choose another --output")
+    for model in models:
+        if not (is_neural(model) or Path(model, "moses.ini").is_file()):
+            raise UserError(
+                f"{model} is not a model directory: it has neither moses.ini nor {NEURAL_MARKER}; "
+                "make one with compile-model or train-nmt"
+            )
     with atomic_directory(output, MANIFEST) as folder:
-        # Checkpoints serve only to resume training, and outweigh the model.
-        shutil.copytree(model, folder / "models/main", ignore=shutil.ignore_patterns("checkpoint*", ".*"))
+        copy = _ModelCopier(folder)
         content: dict[str, Any] = {
             "source_language": source_language,
             "target_language": target_language,
-            "models": ["models/main"],
+            "models": [copy(model, f"model{rank}" if rank > 1 else "main") for rank, model in enumerate(models, 1)],
         }
         extras = {"aligner": aligner, "weights": weights}
         content |= {name: _copied(path, folder, name) for name, path in extras.items() if path}
         content["before"] = [_with_own_model(step, folder, "source") for step in steps.before]
         content["after"] = [_with_own_model(step, folder, "target") for step in steps.after]
+        if reranker:
+            features = [{"name": name, "kind": kind, **({"model": copy(path, f"feature-{name}")} if path else {})}
+                        for name, kind, path in reranker.features]
+            settings = reranker._asdict() | {"features": features}
+            content["reranker"] = {key: value for key, value in settings.items() if value is not None}
         write_manifest(folder / MANIFEST, FORMAT_VERSION, content)
 
 
@@ -108,10 +121,41 @@ def read_system(path: PathName) -> System:
         aligner, weights = (folder / content[name] if name in content else None for name in ("aligner", "weights"))
         languages = content["source_language"].strip(), content["target_language"].strip()
         models = [folder / name for name in content["models"]]
-    except (KeyError, TypeError, AttributeError) as error:
+        reranker = _reranker_settings(content["reranker"], folder) if "reranker" in content else None
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
         fault = f"{error} is missing" if isinstance(error, KeyError) else "a setting has the wrong type"
         raise UserError(f"{folder / MANIFEST}: {fault}; mend the file, or run build-system again") from None
-    return System(folder, *languages, TextSteps(before, after), models, aligner, weights)
+    return System(folder, *languages, TextSteps(before, after), models, aligner, weights, reranker)
+
+
+def _reranker_settings(table: Mapping[str, Any], folder: Path) -> RerankerSettings:
+    features = [FeatureSource(entry["name"], entry["kind"], folder / entry["model"] if "model" in entry else None)
+                for entry in table.get("features", [])]
+    scale = float(table["mbr_scale"]) if "mbr_scale" in table else None
+    return RerankerSettings(int(table["candidates"]), features, scale)
+
+
+class _ModelCopier:
+    """Copies each file or folder into `models/` once, however many roles it has, and gives its relative path."""
+
+    def __init__(self, system: Path) -> None:
+        self._system = system
+        self._copies: dict[Path, str] = {}
+
+    def __call__(self, path: PathName, name: str) -> str:
+        original = Path(path).resolve()
+        if self._system.resolve().is_relative_to(original):
+            raise UserError(f"the system would lie inside {path}, which it copies; choose another --output")
+        if original not in self._copies:
+            (self._system / "models").mkdir(exist_ok=True)
+            if original.is_dir():
+                # Checkpoints serve only to resume training, and outweigh the model.
+                left_out = shutil.ignore_patterns("checkpoint*", ".*")
+                shutil.copytree(path, self._system / "models" / name, ignore=left_out)
+                self._copies[original] = f"models/{name}"
+            else:
+                self._copies[original] = _copied(path, self._system, f"models/{name}")
+        return self._copies[original]
 
 
 def _cure_for(folder: Path) -> str:

@@ -7,11 +7,10 @@ from typing import Any
 from mtkit.decoding import Decoder
 from mtkit.formats.languages import base_language
 from mtkit.formats.units import Languages
-from mtkit.formats.weights import read_weights
-from mtkit.models import is_neural, open_decoder
+from mtkit.models import is_neural
 from mtkit.search_settings import SearchSettings
-from mtkit.streams import UserError
-from mtkit.system.directory import MANIFEST, PathName, System, read_system
+from mtkit.system.combination import open_models
+from mtkit.system.directory import PathName, read_system
 from mtkit.system.glossary import Glossary
 from mtkit.system.kept import TERM, Keeper
 from mtkit.system.markup import lift
@@ -63,7 +62,7 @@ class Translator:
         languages = Languages(self.source_language, self.target_language)
         self._glossary = Glossary.read(_paths(glossary), languages)
         self._memory = Memory.read(_paths(memory), languages)
-        self._decoder = decoder or _open_model(stored, settings or SearchSettings())
+        self._decoder = decoder or open_models(stored, settings or SearchSettings())
         self._search = SentenceSearch(self._decoder, self._chain, self._keeper, self.target_language)
         self._linker = Linker(stored.aligner, self._chain, trust_model=not any(map(is_neural, stored.models)))
 
@@ -165,12 +164,3 @@ def _has_language(source: Source) -> bool:
 
 def _paths(paths: PathName | Iterable[PathName]) -> Iterable[PathName]:
     return paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-
-
-def _open_model(system: System, settings: SearchSettings) -> Decoder:
-    if len(system.models) != 1:
-        raise UserError(f"{system.folder / MANIFEST} names {len(system.models)} models; name exactly one")
-    decoder = open_decoder(system.models[0], settings)
-    if system.weights:
-        decoder.weights = {**decoder.weights, **read_weights(system.weights)}
-    return decoder

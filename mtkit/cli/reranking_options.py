@@ -1,0 +1,16 @@
+"""The flags that describe a reranker, for `rerank` and `build-system` alike."""
+
+import argparse
+
+from mtkit.cli import options
+
+
+def add_feature(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--feature", action="append", default=[], metavar="NAME=KIND:PATH",
+                        help="add a feature; KIND is lm, neural, reverse, right-to-left, align, agreement, length "
+                             "(with no PATH) or a plug-in's name. Repeat for several")
+
+
+def add_mbr_scale(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--mbr-scale", type=options.non_negative_float, default=1.0, metavar="S",
+                        help="with --mbr, a candidate's probability goes as exp(S * total) (default: %(default)s)")

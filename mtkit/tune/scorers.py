@@ -1,0 +1,125 @@
+"""The features that reranking can add, each written `NAME=KIND:PATH`."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from mtkit import plugins
+from mtkit.decoding import Request, Scorer
+from mtkit.models import open_decoder, open_scorer
+from mtkit.search_settings import SearchSettings
+from mtkit.streams import UsageError, UserError
+
+Targets = Sequence[Sequence[str]]
+Measure = Callable[[Sequence[Request], Targets], Sequence[Sequence[float]]]  # some numbers for each target
+
+_NOTATION = re.compile(r"([\w.-]+)=([\w.-]+)(?::(.+))?", re.DOTALL)
+
+
+class FeatureSource(NamedTuple):
+    name: str
+    kind: str
+    path: Path | None
+
+
+def parse_features(texts: Sequence[str]) -> list[FeatureSource]:
+    sources: dict[str, FeatureSource] = {}
+    for text in texts:
+        match = _NOTATION.fullmatch(text)
+        if not match or match[1] in sources:
+            raise UsageError(f"--feature {text}: expected NAME=KIND:PATH with a new name, such as Big=lm:big.arpa")
+        name, kind, path = match.groups()
+        if kind not in KINDS and kind not in plugins.registered("features"):
+            raise UsageError(f"--feature {text}: '{kind}' is no kind of feature; use {', '.join(KINDS)} or a plug-in")
+        if kind in KINDS and (kind == "length") == bool(path):
+            raise UsageError(f"--feature {text}: write it as {name}={kind}{'' if path else ':PATH'}")
+        sources[name] = FeatureSource(name, kind, Path(path) if path else None)
+    return list(sources.values())
+
+
+def open_measure(source: FeatureSource, settings: SearchSettings) -> Measure:
+    if source.kind in KINDS:
+        return KINDS[source.kind](source.path or Path(), settings)
+    return _plug_in(source)
+
+
+def _language_model(path: Path, _settings: SearchSettings) -> Measure:
+    from mtkit.lm.scoring import open_language_model
+
+    model = open_language_model(path)
+    return lambda _, targets: [(score * math.log(10),) for score in model.score(targets)]
+
+
+def _neural(path: Path, settings: SearchSettings) -> Measure:
+    scorer = open_scorer(path, settings)
+    return lambda requests, targets: [
+        (*features["Neural0"], *features["NeuralNormalized0"]) for features in scorer.score(requests, targets)
+    ]
+
+
+def _reverse(path: Path, settings: SearchSettings) -> Measure:
+    """The channel model of Yee, Dauphin and Auli (2019): how well a translation explains its source."""
+    measure = _neural(path, settings)
+    return lambda requests, targets: measure(
+        [Request(target, request.line) for request, target in zip(requests, targets, strict=True)],
+        [request.tokens for request in requests],
+    )
+
+
+def _right_to_left(path: Path, settings: SearchSettings) -> Measure:
+    """A model trained on target words in reverse order errs in other places (Liu et al. 2016)."""
+    measure = _neural(path, settings)
+    return lambda requests, targets: measure(requests, [target[::-1] for target in targets])
+
+
+def _alignment(path: Path, settings: SearchSettings) -> Measure:
+    from mtkit.align.aligner import Aligner
+
+    aligner = Aligner.load(path)
+    return lambda requests, targets: aligner.log_probabilities(
+        [(request.tokens, target) for request, target in zip(requests, targets, strict=True)], settings.threads
+    ).tolist()
+
+
+def _agreement(path: Path, settings: SearchSettings) -> Measure:
+    from mtkit.tune.consensus import pairwise_bleu
+
+    decoder = open_decoder(path, replace(settings, links=False, derivations=False))
+
+    def measure(requests: Sequence[Request], targets: Targets) -> list[tuple[float]]:
+        distinct = {id(request): request for request in requests}
+        best = dict(zip(distinct, decoder.decode(list(distinct.values()), 1), strict=True))
+        return [
+            (float(pairwise_bleu([target, best[id(request)][0].tokens])[0, 1]),)
+            for request, target in zip(requests, targets, strict=True)
+        ]
+
+    return measure
+
+
+def _length(_path: Path, _settings: SearchSettings) -> Measure:
+    return lambda _, targets: [(len(target),) for target in targets]
+
+
+def _plug_in(source: FeatureSource) -> Measure:
+    plug_in = plugins.load("features", source.kind)
+    if not hasattr(plug_in, "score"):
+        raise UserError(f"the plug-in {source.kind} has no score method; give it to compile-model --feature instead")
+    scorer: Scorer = plug_in(path=str(source.path)) if source.path else plug_in()
+    return lambda requests, targets: [
+        [value for values in features.values() for value in values] for features in scorer.score(requests, targets)
+    ]
+
+
+KINDS: dict[str, Callable[[Path, SearchSettings], Measure]] = {
+    "lm": _language_model,
+    "neural": _neural,
+    "reverse": _reverse,
+    "right-to-left": _right_to_left,
+    "align": _alignment,
+    "agreement": _agreement,
+    "length": _length,
+}

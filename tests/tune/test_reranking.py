@@ -1,0 +1,87 @@
+import math
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacrebleu import BLEU
+
+from mtkit.formats.nbest import parse_entry
+from mtkit.tune.consensus import pairwise_bleu
+from tests.lm.backoff_oracle import write_arpa
+from tests.support import refusal, run, shell, write
+
+PHRASE_LIST = """\
+0 ||| x y ||| TM0= -1 ||| -1 ||| 0-0
+0 ||| y ||| TM0= -2 ||| -2 ||| 0-0
+1 |||  ||| TM0= 0 ||| 0 |||
+"""
+NEURAL_LIST = """\
+0 ||| y ||| Neural0= -0.5 ||| -0.5 ||| 0-0
+0 ||| z z ||| Neural0= -3 ||| -3 ||| 0-1
+1 |||  ||| Neural0= 0 ||| 0 |||
+"""
+FEATURES = ["--feature", "Big=lm:lm.arpa", "--feature", "Words=length"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write(tmp_path / "source", "a\n\n")
+    unigrams = {"<unk>": -5, "<s>": -99, "</s>": -1, "x": -3, "y": -2, "z": -0.25}
+    write_arpa(tmp_path / "lm.arpa", {(word,): (value, 0) for word, value in unigrams.items()})
+    return tmp_path
+
+
+@given(st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=7), min_size=1, max_size=4))
+def test_pairwise_bleu_is_sacrebleus_with_one_added(sentences):
+    metric = BLEU(tokenize="none", smooth_method="add-k", smooth_value=1, effective_order=True)
+    texts = [" ".join(sentence) for sentence in sentences]
+    expected = [metric.sentence_score(one, [other]).score for one in texts for other in texts]
+    assert (100 * pairwise_bleu(sentences)).ravel().tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_concatenated_lists_are_pooled_and_given_features(folder):
+    lines = run("rerank", "--source", "source", *FEATURES, stdin=PHRASE_LIST + NEURAL_LIST, cwd=folder).lines
+    entries = [parse_entry(line, "") for line in lines]
+    assert [(entry.line, entry.tokens, entry.score) for entry in entries] == [
+        (0, ["x", "y"], -1), (0, ["y"], -2.5), (0, ["z", "z"], -3), (1, [], 0)
+    ]
+    assert entries[1].features == {
+        "TM0": (-2,), "Neural0": (-0.5,), "Big": pytest.approx((-3 * math.log(10),)), "Words": (1,)
+    }
+    assert entries[2].links == [(0, 1)]
+
+
+def test_weights_choose_the_best(folder):
+    write(folder / "weights", "Big= 1\n")
+    flags = ["--source", "source", *FEATURES, "--weights", "weights", "--best"]
+    assert run("rerank", *flags, stdin=PHRASE_LIST + NEURAL_LIST, cwd=folder).lines == ["z z", ""]
+
+
+def test_minimum_bayes_risk_prefers_the_consensus_to_a_lone_favourite(folder):
+    texts = {"p q r s": -1.0, "a b c d e": -1.1, "a b c d": -1.2, "a b c e": -1.2}
+    listed = "".join(f"0 ||| {text} ||| F= {score} ||| {score}\n" for text, score in texts.items())
+    flags = ["--source", write(folder / "source", "s\n"), "--mbr"]
+    assert run("rerank", *flags, stdin=listed).lines == ["a b c d"]
+    assert run("rerank", *flags, "--mbr-scale", 100, stdin=listed).lines == ["p q r s"]
+
+
+def test_a_list_of_another_source_is_refused(folder):
+    message = refusal("rerank", "--source", write(folder / "source", "a\n\nb\n"), stdin=PHRASE_LIST)
+    assert "entries for 2 sentences" in message and "has 3 lines" in message
+
+
+def test_a_system_pools_its_models_and_reranks_after_a_move(folder):
+    write(folder / "one", "a ||| x ||| 0.9\na ||| y ||| 0.1\n")
+    write(folder / "other", "a ||| x ||| 0.9\na ||| z ||| 0.1\n")
+    write(folder / "weights", "Big= 1\nSame= 0.5\n")
+    shell("""
+        compile-model --phrases one --output first; compile-model --phrases other --output second
+        build-system first second --src en --tgt de --tokenized --output built/system --weights weights \\
+            --feature Big=lm:lm.arpa --feature Same=agreement:first
+        rm -r first second lm.arpa weights""", cwd=folder)
+    system = shutil.move(folder / "built/system", folder / "moved")
+    entries = [line.split(" ||| ") for line in run("translate", system, "--nbest", 5, stdin="a\n").lines]
+    assert [entry[1] for entry in entries] == ["z", "y", "x"]
+    assert float(entries[2][3]) == pytest.approx(-4 * math.log(10) + 0.5)
+    assert sorted(path.name for path in (system / "models").iterdir()) == ["feature-Big", "main", "model2"]
