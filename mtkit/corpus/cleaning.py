@@ -4,11 +4,14 @@ A check looks at a batch of pairs and says which to drop, so that it can call a 
 in order, each on what the earlier ones kept, and the first to object gives the reason.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
 from mtkit.streams import split_tokens
+
+UNSPACED_LETTER = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 class Pair(NamedTuple):
@@ -21,6 +24,11 @@ class Pair(NamedTuple):
 class Check(NamedTuple):
     reason: str  # completes "dropped 12 ..."
     drops: Callable[[Sequence[Pair]], Iterable[bool]]
+
+
+class Verdict(NamedTuple):
+    pair: Pair
+    reason: str | None  # None keeps it
 
 
 def make_pair(source: str, target: str) -> Pair:
@@ -48,8 +56,12 @@ def overlong(max_length: int) -> Check:
 
 def lopsided(max_ratio: float) -> Check:
     def drops(pair: Pair) -> bool:
-        shorter, longer = sorted((pair.source_length, pair.target_length))
-        return longer > max_ratio * shorter
+        if pair.source_length <= pair.target_length:
+            shorter, longer, text = pair.source_length, pair.target_length, pair.source
+        else:
+            shorter, longer, text = pair.target_length, pair.source_length, pair.target
+        # Raw Chinese or Thai is one token however long it is, so its words are guessed from its letters.
+        return longer > max_ratio * shorter and longer > max_ratio * len(UNSPACED_LETTER.findall(text)) / 2
 
     return _each(f"with a length ratio over {max_ratio:g}", drops)
 

@@ -1,11 +1,16 @@
 """What a DATA argument names: a prefix that each language's file shares, or one file with both."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from mtkit.streams import UserError, read_rows
+from mtkit.formats.languages import find_language
+from mtkit.formats.units import format_of, suffix_of
+from mtkit.streams import UserError, read_lines, read_rows, report
 from mtkit.streams.reading import COMPRESSED_SUFFIXES
+
+_ROLES = ("src", "ref")  # as in newstest2009-src.fr.sgm
 
 
 class Languages(NamedTuple):
@@ -20,6 +25,9 @@ def files_of(data: str, languages: Languages) -> list[str]:
         return [rereadable(data)]
     if languages.source == languages.target:
         raise UserError(f"{data} is not a file, and a prefix needs two language names; give one tab-separated file")
+    sgml = [_plain_or_compressed(f"{data}-{role}.{side}.sgm") for role, side in zip(_ROLES, languages, strict=True)]
+    if all(sgml):
+        return [rereadable(path) for path in sgml]
     prefix = data if data.endswith(".") else f"{data}."  # The shell completes a prefix up to its dot.
     paths = [_plain_or_compressed(prefix + language) for language in languages]
     if missing := [prefix + language for language, path in zip(languages, paths, strict=True) if not path]:
@@ -31,7 +39,9 @@ def files_of(data: str, languages: Languages) -> list[str]:
 
 
 def read_pairs(data: str, languages: Languages) -> Iterator[tuple[str, ...]]:
-    return read_rows(files_of(data, languages))
+    """Plain parallel text keeps every line. Other formats are read as by import-corpus."""
+    paths = files_of(data, languages)
+    return read_rows(paths) if _is_plain(paths, languages) else _imported(paths, languages)
 
 
 def rereadable(path: str) -> str:
@@ -39,6 +49,31 @@ def rereadable(path: str) -> str:
     if not os.path.isfile(path):
         raise UserError(f"{path} is not a regular file, and data is read more than once; give a file")
     return path
+
+
+def _is_plain(paths: Sequence[str], languages: Languages) -> bool:
+    suffix = suffix_of(paths[0])
+    if len(paths) == 2:
+        return suffix != ".sgm"
+    if suffix == ".tsv":  # A spreadsheet's has a header, a title or more columns.
+        cells = next((line for line in read_lines(paths[0]) if line.strip()), "\t").lower().split("\t")
+        return len(cells) == 2 and not _is_header([cell.strip(' "') for cell in cells], languages)
+    return suffix not in (".csv", ".sgm", ".sgml") and format_of(paths[0]) == "table"
+
+
+def _is_header(cells: Sequence[str], languages: Languages) -> bool:
+    return set(cells) == {"source", "target"} or all(find_language(side, cells) is not None for side in languages)
+
+
+def _imported(paths: Sequence[str], languages: Languages) -> Iterator[tuple[str, ...]]:
+    from mtkit.corpus.importing import Importer
+
+    importer = Importer(*languages)
+    yield from importer.pairs(paths)
+    _report_once(f"{paths[0]}: {importer.summary()}")
+
+
+_report_once = cache(report)  # Data is read again after a set has been held out.
 
 
 def _plain_or_compressed(path: str) -> str:

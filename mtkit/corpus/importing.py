@@ -41,7 +41,7 @@ class Importer:
             if not outcomes[KEPT]:
                 barren.append(self._why_barren(name, outcomes))
         if not self.outcomes[KEPT]:
-            raise UserError(f"{barren[0]}; give a file with finished translations from {self._source} to {self._target}")
+            raise UserError(f"{barren[0]}; give a file with finished translations")
         for message in barren:
             warn(message)
 

@@ -78,6 +78,11 @@ class LanguageChooser:
     def require_both(self) -> None:
         for wanted in filter(None, (self.source, self._target)):
             if find_language(wanted, list(self._seen)) is None:
+                if len(self._seen) == 1:
+                    raise UserError(
+                        f"{self._file} has no target side, so no text in '{wanted}' "
+                        f"(its languages: {', '.join(self._seen)}); give a translated file"
+                    )
                 raise missing_language(self._file, wanted, self._seen)
 
     def _others(self, language: str | None) -> list[str]:

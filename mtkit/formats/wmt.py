@@ -32,11 +32,10 @@ class SgmlFile(NamedTuple):
 
 def read_wmt_xml(path: FileName, languages: Languages) -> Iterator[Unit]:
     """A unit for each reference of each segment. The systems' outputs are passed over."""
-    chooser, translated = LanguageChooser(name_of(path), *languages), False
+    chooser = LanguageChooser(name_of(path), *languages)
     for document in xml.stream_elements(path, "doc"):
         versions = [child for child in document if xml.name(child) in ("src", "ref")]
         labels = [xml.language_of(version) for version in versions]
-        translated = translated or len(versions) > 1
         sources, targets = (
             [_xml_segments(version) for version, label in zip(versions, labels, strict=True) if label == chosen]
             for chosen in (None if position is None else labels[position] for position in chooser.choose(labels))
@@ -44,8 +43,7 @@ def read_wmt_xml(path: FileName, languages: Languages) -> Iterator[Unit]:
         for source in sources or [{}]:
             for target in targets or [{}]:
                 yield from (Unit(source.get(key, ""), target.get(key, "")) for key in source | target)
-    if translated:  # Otherwise the caller has a better message than that a language is missing.
-        chooser.require_both()
+    chooser.require_both()
 
 
 def read_wmt_sgml(paths: Sequence[FileName], source: str, target: str) -> Iterator[Unit]:

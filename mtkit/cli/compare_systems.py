@@ -1,0 +1,62 @@
+"""Compare the outputs of several systems: scores with significance tests, and where they differ.
+
+The first system is the baseline. Give it detokenised text, or tokens and -tok none.
+"""
+
+import argparse
+
+from mtkit.cli import options
+from mtkit.cli.metric_options import add_metric_options, metric_settings
+from mtkit.metrics.segments import read_segments, warn_of_unsuitable_text
+from mtkit.report.names import short_names
+from mtkit.streams import read_lines, write_lines
+
+FILTER = False
+EXAMPLE = """\
+compare-systems --ref dev.de hyp.de -tok none
+compare-systems --ref test.de pbsmt/test.hyp nmt/test.hyp --source test.en --train train.de --html report.html"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("systems", nargs="+", metavar="HYP", help="each system's translations")
+    parser.add_argument("--ref", action="append", required=True, metavar="REF",
+                        help="the reference; repeat it for several")
+    parser.add_argument("--source", metavar="FILE", help="the source text, to show beside the translations")
+    parser.add_argument("--train", metavar="FILE",
+                        help="the target side of the training data, for word frequencies (default: the reference's)")
+    parser.add_argument("--html", metavar="FILE", help="also write a page with charts and every sentence")
+    parser.add_argument("--examples", type=options.non_negative_int, default=3, metavar="N",
+                        help="how many of the most different sentences to print (default: %(default)s)")
+    options.add_output(parser)
+    scores = parser.add_argument_group("scores")
+    scores.add_argument("-m", "--metrics", nargs="+", default=["bleu", "chrf", "ter"], type=str.lower, metavar="METRIC",
+                        help="of bleu, chrf, ter and plug-ins' (default: those three; TER takes most of the time)")
+    add_metric_options(parser)
+    scores.add_argument("-w", "--width", type=options.non_negative_int, default=1, metavar="N",
+                        help="decimal places (default: %(default)s)")
+    scores.add_argument("--test", choices=("bootstrap", "randomization"), default="bootstrap",
+                        help="the paired test of significance (default: %(default)s)")
+    scores.add_argument("--samples", type=options.positive_int, default=1000, metavar="N",
+                        help="random draws for the intervals and the test (default: %(default)s)")
+    options.add_seed(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from mtkit.report.comparison import Segment, Test, compare
+    from mtkit.report.summary import summarise, summary_lines
+
+    settings, first, last = metric_settings(args), len(args.ref), len(args.ref) + len(args.systems)
+    rows = read_segments(*args.ref, *args.systems, *filter(None, [args.source]))
+    segments = [Segment(row[last] if args.source else None, row[:first], row[first:last]) for row in rows]
+    if "bleu" in args.metrics:
+        translations = [translation for segment in segments for translation in segment.translations]
+        warn_of_unsuitable_text(translations, [row[0] for row in rows], settings)
+    test = Test(args.samples, args.seed, randomize=args.test == "randomization")
+    training_text = read_lines(args.train) if args.train else None
+    comparison = compare(short_names(args.systems), segments, args.metrics, settings, test, training_text)
+    summary = summarise(comparison, args.width)
+    if args.html:
+        from mtkit.report.page import html_page
+
+        write_lines([html_page(comparison, summary)], args.html)
+    write_lines(summary_lines(comparison, summary, args.examples), args.output)

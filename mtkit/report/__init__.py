@@ -1,0 +1,1 @@
+"""Comparisons, HTML reports and plots."""

@@ -1,0 +1,48 @@
+"""Where a neural model looks while it is made to write a given translation."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from mtkit.neural.model_directory import load_network, read_description
+from mtkit.neural.search.pieces import Pieces
+from mtkit.neural.sentences import Sentences
+from mtkit.report.grids import AttentionGrids, Panel
+from mtkit.streams import UserError
+
+END = "</s>"
+ALL = 0  # as a layer or a head, which otherwise count from 1
+
+
+def attention_grids(
+    model: Path, source: Sequence[str], target: Sequence[str], layer: int | None, head: int | None
+) -> AttentionGrids:
+    """By default the layer that word links come from, and the mean of its heads. Rows and columns are pieces."""
+    torch.set_num_threads(1)
+    description, device = read_description(model), torch.device("cpu")
+    network, pieces = load_network(model, description.settings, device), Pieces(description)
+    if network.link_layer is None:
+        raise UserError(f"{model} has no attention; plot word links, or train with another --arch")
+    layers = [network.link_layer] if layer is None else _chosen("layer", layer, network.attention_layers)
+    start, end = pieces.vocabulary.start, pieces.vocabulary.end
+    inputs = [start, *pieces.target_ids(target)]
+    with torch.inference_mode():
+        state = network.start(Sentences.of([[*pieces.source_ids(source), end]], device), 1, len(inputs), layers)
+        steps = [network.step(state, torch.tensor([[piece]])).attention for piece in inputs]
+    weights = torch.stack([step[0, 0] for step in steps if step is not None], dim=3)  # (layers, heads, source, target)
+
+    def panels(layer: int, by_head: torch.Tensor) -> list[Panel]:
+        if head is None:
+            return [Panel(f"layer {layer + 1}{', mean of heads' * (len(by_head) > 1)}", by_head.mean(dim=0).tolist())]
+        heads = _chosen("head", head, len(by_head))
+        return [Panel(f"layer {layer + 1}, head {number + 1}", by_head[number].tolist()) for number in heads]
+
+    source_pieces, target_pieces = pieces.source.segment(source)[0], pieces.target.segment(target)[0]
+    return AttentionGrids([*source_pieces, END], [*target_pieces, END], list(map(panels, layers, weights)))
+
+
+def _chosen(what: str, number: int, count: int) -> list[int]:
+    if number > count:
+        raise UserError(f"the model has no {what} {number}; choose from 1 to {count}, or all")
+    return list(range(count)) if number == ALL else [number - 1]
