@@ -5,7 +5,7 @@ WORK ?= work
 
 BIN := .venv/bin
 INSTALLED := .venv/installed
-SCRIPTS := bin/mtkit .ci/run $(shell find recipes tests examples -name '*.sh' -o -name '*.sbatch' 2>/dev/null)
+SCRIPTS := bin/mtkit .ci/run $(shell find mtkit recipes tests examples -name '*.sh' -o -name '*.sbatch' 2>/dev/null)
 
 .PHONY: demo demo-nmt venv test test-cluster test-thorough test-gpu benchmark lint multi30k
 

@@ -21,9 +21,9 @@ while [ "$signalled" ]; do # A signal makes wait return early.
     status=$?
 done
 
-echo $status > "$status_file"
-if [ $status != 0 ] && [ "$near_time_limit" ]; then
+echo "$status" > "$status_file"
+if [ "$status" != 0 ] && [ "$near_time_limit" ]; then
     echo "near the time limit: requeueing job $SLURM_JOB_ID"
     scontrol requeue "$SLURM_JOB_ID"
 fi
-exit $status
+exit "$status"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.support import SAMPLE
 
-AWKWARD_ARGUMENTS = ["two  words", "", "it's", '"$HOME"', "`id`; $(id) *", "back\\slash %j", "line\r\nend", "--", "grüß"]
+AWKWARD_ARGUMENTS = ["a  b", "", "it's", '"$HOME"', "`id`; $(id) *", "back\\slash %j", "line\r\nend", "--", "grüß"]
 SHOW_ARGUMENTS = ["sh", "-c", 'printf "%s\\0" "$@"', "sh"]
 TINY_NETWORK = "--width 32 --heads 2 --feed-forward 32 --encoder-layers 1 --decoder-layers 1"
 

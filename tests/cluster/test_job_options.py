@@ -11,7 +11,8 @@ def plan(tmp_path, recipe, *variables, status=0):
 
 
 def test_training_gets_a_process_for_each_gpu_and_translating_gets_one_gpu(tmp_path):
-    lines = plan(tmp_path, "nmt", "RUNNER=slurm", "GPUS=a100:4", "PARTITION=cpu", "GPU_PARTITION=gpu", "ACCOUNT=mt").lines
+    variables = "RUNNER=slurm GPUS=a100:4 PARTITION=cpu GPU_PARTITION=gpu ACCOUNT=mt"
+    lines = plan(tmp_path, "nmt", *variables.split()).lines
     tokenizing, training, translating = (
         next(line for line in lines if word in line) for word in ("tokenize -l en", "train-nmt", "'translate")
     )

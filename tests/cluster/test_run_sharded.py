@@ -112,7 +112,7 @@ def test_two_identical_runs_take_turns(tmp_path):
     write(tmp_path / "in", numbers(9))
     arguments = command("run-sharded", "-n", 3, "--", "sh", "-c", "sleep 0.2; cat")
     with open("in") as first, open("in") as second:
-        runs = [subprocess.Popen(arguments, stdin=stdin, stdout=subprocess.PIPE, text=True) for stdin in (first, second)]
+        runs = [subprocess.Popen(arguments, stdin=file, stdout=subprocess.PIPE, text=True) for file in (first, second)]
     assert [process.communicate()[0] for process in runs] == [numbers(9)] * 2
 
 

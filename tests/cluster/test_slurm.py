@@ -41,8 +41,8 @@ def local_run(data, tmp_path_factory):
     return work
 
 
-def queue(states="all", fields="%i"):
-    return shell(f"squeue --noheader --array --format='{fields}' {'' if states == 'all' else f'--states={states}'}").lines
+def queue(states="PENDING,RUNNING,COMPLETING"):
+    return shell(f"squeue --noheader --array --format=%i --states={states}").lines
 
 
 def start(tool, *arguments, stdin=""):
