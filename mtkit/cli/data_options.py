@@ -7,12 +7,17 @@ from mtkit.corpus.data_sources import Languages
 from mtkit.corpus.preparation import DataSets
 
 
-def add_data_options(parser: argparse.ArgumentParser, train_required: bool) -> None:
+def add_data_options(parser: argparse.ArgumentParser, train_required: bool, trains: bool = True) -> None:
     data = parser.add_argument_group(
         "data", "DATA is a prefix (DATA.en and DATA.de) or one file with both languages, compressed or not"
     )
     data.add_argument("--src", type=_language, required=True, metavar="LANG", help="source language")
     data.add_argument("--tgt", type=_language, required=True, metavar="LANG", help="target language")
+    if not trains:
+        parser.set_defaults(train=[], mono=[])
+        for flag in ("--dev", "--test"):
+            data.add_argument(flag, metavar="DATA", help="pairs whose sentences must stay out of the result")
+        return
     data.add_argument("--train", action="append", default=[], required=train_required, metavar="DATA",
                       help="training pairs; repeat it for several corpora")
     data.add_argument("--dev", metavar="DATA", help="pairs to tune on (default: held out from training)")

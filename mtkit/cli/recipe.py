@@ -58,20 +58,24 @@ def recipe_parser(recipe: Recipe) -> argparse.ArgumentParser:
         f"        {variable.description}\n"
         for name, variable in recipe.variables.items()
     )
+    results = "the results" if recipe.arguments else "system/, test.hyp and test.bleu"
+    inputs = " ".join(recipe.arguments) or "--train corpus"
     parser = argparse.ArgumentParser(
         prog=command,
         description=recipe.description,
         epilog=f"variables, with their defaults:\n{variables}\n"
-               f"example:\n  {command} --src en --tgt de --train corpus --work run",
+               f"example:\n  {command} --src en --tgt de {inputs} --work run",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    add_data_options(parser, recipe.needs_training_data)
+    add_data_options(parser, recipe.needs_training_data, trains=not recipe.arguments)
     parser.add_argument("variables", nargs="*", default=[], metavar="NAME=value", help="set a variable listed below")
     parser.add_argument("--work", type=Path, required=True, metavar="DIR",
-                        help="gets system/, test.hyp and test.bleu; the same command resumes in it")
-    parser.add_argument("--tokenized", action="store_true",
-                        help="the data is tokens already: skip text preparation, and score with -tok none")
+                        help=f"gets {results}; the same command resumes in it")
+    parser.set_defaults(tokenized=False)
+    if not recipe.arguments:
+        parser.add_argument("--tokenized", action="store_true",
+                            help="the data is tokens already: skip text preparation, and score with -tok none")
     options.add_seed(parser)
     parser.add_argument("-j", "--jobs", type=options.positive_int, default=1, metavar="N",
                         help="stages to run at once (default: %(default)s)")

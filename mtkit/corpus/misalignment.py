@@ -2,7 +2,8 @@
 
 A word aligner would learn even a wrong pair by heart, so there are two, each trained on half of the corpus and
 scoring the other half. What a wrong pair scores is measured, by mismatching pairs on purpose, so the threshold suits
-any language and size of corpus: it is the one that is expected to misjudge the fewest pairs.
+any language and size of corpus: it is the one whose expected mistakes cost least. A pair that the aligners find
+likelier than chance always stays.
 """
 
 import random
@@ -19,8 +20,9 @@ from mtkit.streams import warn
 
 LEAST_PAIRS, MOST_PAIRS, MOST_CALIBRATION_PAIRS = 200, 200_000, 10_000
 MOST_MISMATCHED = 0.7  # Past this share, the aligners have evidently learnt nothing.
-LENGTH_WEIGHT = 0.5
-NEARBY = 16
+NEARBY = 16  # How far apart the sentences of a deliberate mismatch may be.
+LENGTH_WEIGHT = 2.0
+WORTH_OF_A_CATCH = 2.0  # in good pairs lost: a wrong pair does harm, and a missing one only fails to help
 
 Terms = tuple[str, str]  # each side's, joined by spaces
 
@@ -45,7 +47,7 @@ class Sample:
 
 
 class PairScorer:
-    """Higher is more like a translation."""
+    """The log of how much likelier a pair is as a translation than by chance, less a cost for unequal lengths."""
 
     def __init__(self, pairs: Sequence[Pair], threads: int) -> None:
         self._threads = threads
@@ -60,10 +62,9 @@ class PairScorer:
         for half, aligner in enumerate(self._aligners):
             members = np.flatnonzero(halves == half)
             scores[members] = aligner.score([words[member] for member in members], self._threads)
-        # A mean over n words varies by chance as 1 / sqrt(n). This puts short and long pairs on one scale.
-        scale = np.sqrt([(source.count(" ") + target.count(" ")) / 2 + 1 for source, target in words])
+        sizes = np.array([(source.count(" ") + target.count(" ")) / 2 + 1 for source, target in words])
         misfit = np.abs(np.subtract(*self._lengths.roots(*_characters(pairs)))) / self._lengths.error
-        return scores * scale - LENGTH_WEIGHT * misfit / scale
+        return scores * sizes - LENGTH_WEIGHT * misfit
 
 
 def misaligned(sample: Sequence[Pair], threads: int) -> Check | None:
@@ -80,7 +81,7 @@ def misaligned(sample: Sequence[Pair], threads: int) -> Check | None:
             "too small to tell or its lines have slipped; for the latter, run align-sentences"
         )
         return None
-    return Check("misaligned", lambda pairs: (scorer.score(pairs) <= threshold).tolist())
+    return Check("misaligned", lambda pairs: (scorer.score(pairs) <= min(threshold, 0.0)).tolist())
 
 
 def best_threshold(observed: np.ndarray, mismatched: np.ndarray) -> float | None:
@@ -97,7 +98,7 @@ def best_threshold(observed: np.ndarray, mismatched: np.ndarray) -> float | None
     thresholds = np.concatenate([[-np.inf], np.sort(observed)])
     dropped = np.arange(len(thresholds)) / len(observed)
     rightly = share * np.searchsorted(np.sort(mismatched), thresholds, "right") / len(mismatched)
-    return float(thresholds[np.argmax(rightly - (dropped - rightly))])
+    return float(thresholds[np.argmax(WORTH_OF_A_CATCH * rightly - (dropped - rightly))])
 
 
 def _mismatched(pairs: Sequence[Pair]) -> Iterator[Pair]:

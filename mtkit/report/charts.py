@@ -1,6 +1,5 @@
 """The charts of a comparison."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np

@@ -30,6 +30,7 @@ class Recipe(NamedTuple):
     description: str
     variables: dict[str, Variable]
     needs_training_data: bool
+    arguments: list[str]  # A line `arguments = A B` names path variables that bare arguments set, in place of --train.
 
     @property
     def name(self) -> str:
@@ -55,6 +56,7 @@ def open_recipe(name: str) -> Recipe:
         description=re.sub(r"(?m)^# ?", "", heading[0] if heading else "").strip(),
         variables={name: Variable(description, default) for description, name, default in _VARIABLE.findall(text)},
         needs_training_data="\ntraining_data = optional\n" not in text,
+        arguments=" ".join(re.findall(r"(?m)^arguments = (.*)$", text)).split(),
     )
 
 

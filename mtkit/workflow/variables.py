@@ -33,7 +33,7 @@ def data_variables(data: DataSets) -> dict[str, str]:
 
 def user_variables(assignments: Sequence[str], recipe: Recipe) -> dict[str, str]:
     variables = {}
-    for assignment in assignments:
+    for assignment in _with_argument_names(assignments, recipe):
         name, value = _split_assignment(assignment, recipe)
         if recipe.variables[name].is_path and value:
             path = os.path.expanduser(value)
@@ -47,6 +47,15 @@ def user_variables(assignments: Sequence[str], recipe: Recipe) -> dict[str, str]
 def as_make_arguments(variables: dict[str, str]) -> list[str]:
     """A value reaches the shell as it was typed: make expands nothing in it."""
     return [f"{name}={value.replace('$', '$$')}" for name, value in variables.items()]
+
+
+def _with_argument_names(words: Sequence[str], recipe: Recipe) -> list[str]:
+    """The words, with NAME= put before those that are the recipe's bare arguments."""
+    wanted = [name for name in recipe.arguments if not any(word.startswith(f"{name}=") for word in words)]
+    named = [word if re.match(r"[A-Z_]+=", word) or not wanted else f"{wanted.pop(0)}={word}" for word in words]
+    if wanted:
+        raise UsageError(f"{wanted[0]} is missing; give {' and '.join(recipe.arguments)}")
+    return named
 
 
 def _split_assignment(assignment: str, recipe: Recipe) -> tuple[str, str]:

@@ -31,6 +31,7 @@ train-lm -o 3 < tok.de > lm.arpa
 compile-model --phrases phrases --reordering reordering --lm lm.arpa --output model
 decode-beam model --nbest 5 < dev.en > nbest
 sed 's/ [^ ]* / /' dev.de > hyp.de
+paste dev.en dev.de hyp.de > contrastive.tsv
 build-system model --src en --tgt de --truecase truecase.model --output system
 train-nmt pairs.tsv --dev dev.en dev.de --codes codes --output nmt --max-updates 2 --threads 1 \\
     --width 16 --heads 2 --encoder-layers 1 --decoder-layers 1

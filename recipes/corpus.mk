@@ -1,0 +1,58 @@
+# Make a clean bitext from two folders of documents, given as SRC_DIR and TGT_DIR.
+#
+# Documents are UTF-8 text with a paragraph a line, and their names need not match. The work folder gets corpus.tsv,
+# and rejected.tsv with the pairs that cleaning dropped.
+
+include stages/common.mk
+
+training_data = optional
+arguments = SRC_DIR TGT_DIR
+## PATH: the documents in the source language
+SRC_DIR =
+## PATH: their translations
+TGT_DIR =
+## one document to a sentence a line; add --wrapped if paragraphs run over several lines
+SPLIT = split-sentences -l $(language)
+## writes tab-separated paths; the two folders are added as arguments
+ALIGN_DOCUMENTS = align-documents --scores $(threads)
+## those paths to tab-separated sentence pairs
+ALIGN_SENTENCES = align-sentences --min-score 0.5 $(threads)
+## pairs to the pairs worth training on; --rejected FILE and any --exclude FILE are added as arguments
+CLEAN = clean-corpus --strict --src $(SRC) --tgt $(TGT) --seed $(SEED) $(threads)
+
+all: ../corpus.tsv
+light_targets += claimed
+
+claimed:
+	$(call require,[ ! -e ../corpus.tsv ] && [ ! -e ../rejected.tsv ],\
+	    the work folder has a corpus.tsv or rejected.tsv that would be overwritten; choose another --work)
+	touch $@
+
+split_SRC = $(foreach language,$(SRC),$(SPLIT))
+split_TGT = $(foreach language,$(TGT),$(SPLIT))
+split_SRC_files = $(SPLIT_files)
+split_TGT_files = $(SPLIT_files)
+
+# Copies each folder's tree into sentences/, but for hidden files, the other folder and the work folder.
+split-SRC split-TGT: split-%: settings/%_DIR settings/split_% | claimed
+	$(call require,[ -d $($*_DIR) ],$*_DIR is not a folder; check the path)
+	rm -rf sentences/$*; mkdir -p sentences/$*; failed=
+	skipped=(-name '.*' -o -samefile $(SRC_DIR) -o -samefile $(TGT_DIR) -o -samefile "$$PWD/..")
+	(cd $($*_DIR); find -L . -mindepth 1 \( "$${skipped[@]}" \) -prune -o -type f -print0) |
+	while IFS= read -r -d '' name; do
+	    mkdir -p "$$(dirname "sentences/$*/$$name")"
+	    ($(split_$*)) < $($*_DIR)/"$$name" > "sentences/$*/$$name" || failed=$$name
+	    $(call require,[ -z "$$failed" ],SPLIT failed on $$failed in $*_DIR; mend or remove that file)
+	done
+	touch $@
+
+documents.tsv: split-SRC split-TGT settings/ALIGN_DOCUMENTS
+	($(ALIGN_DOCUMENTS) sentences/SRC sentences/TGT) > $@.part
+	$(call require,[ -s $@.part ],no document has a translation in the other folder; check the folders)
+
+aligned.tsv: documents.tsv settings/ALIGN_SENTENCES
+	($(ALIGN_SENTENCES)) < $< > $@.part
+
+withheld = $(foreach set,dev test,$(if $(has_$(set)),data/$(set).src data/$(set).tgt))
+../corpus.tsv: aligned.tsv $(withheld) $(call settings,CLEAN withheld)
+	($(CLEAN) --rejected ../rejected.tsv $(withheld:%=--exclude %)) < $< > $@.part
