@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mtkit import plugins
-from mtkit.align.corpus import Batch, Corpus, Sentence, encode_corpus
+from mtkit.align.corpus import Batch, Corpus, Sentence, as_line, encode_corpus
 from mtkit.align.methods import Method
 from mtkit.align.posteriors import decide
-from mtkit.align.storage import Stored, load_aligner, save_aligner
+from mtkit.align.storage import Stored, load_aligner, serialise
 from mtkit.align.sweep import DEFAULT_MEMORY, Chunk, Sweeper
 from mtkit.align.symmetrize import Links, chosen_links
 from mtkit.align.text import Text
 from mtkit.arrays.vocabulary import EncodedText
 from mtkit.formats.lexicon import Entry
 from mtkit.formats.links import Link
-from mtkit.streams import UserError
+from mtkit.streams import UserError, open_output, split_tokens
 from mtkit.streams.reading import BATCH_LINES
 
 SentencePairs = Iterable[Sequence[Sentence]]
@@ -30,7 +30,7 @@ class Alignment(NamedTuple):
     """The result for a run of sentence pairs."""
 
     links: Links
-    log_probabilities: np.ndarray  # (pairs, 2): ln p(target | source) and ln p(source | target)
+    log_probabilities: np.ndarray  # (pairs, 2): ln p(target | source) and ln p(source | target); NaN if skipped
     scores: np.ndarray
 
 
@@ -46,15 +46,21 @@ class Aligner:
         return cls(load_aligner(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        save_aligner(self.stored, path)
+        with open_output(path) as file:
+            file.write(serialise(self.stored))
 
     def align(self, pairs: SentencePairs, symmetrize: str | None = None, threads: int = 1) -> list[list[Link]]:
         """The links of each pair; none if a side is empty or over 1,000 tokens."""
         return [links for part in self._run(pairs, symmetrize, threads) for links in chosen_links(part.links)]
 
     def log_probabilities(self, pairs: SentencePairs, threads: int = 1) -> np.ndarray:
-        """For each pair, ln p(target | source) and ln p(source | target)."""
-        return np.concatenate([np.zeros((0, 2)), *(part.log_probabilities for part in self._run(pairs, None, threads))])
+        """For each pair, ln p(target | source) and ln p(source | target); for a skipped one, UNALIGNABLE a token."""
+        pairs = list(pairs)
+        parts = self._run(pairs, None, threads)
+        values = np.concatenate([np.zeros((0, 2)), *(part.log_probabilities for part in parts)])
+        for pair in np.flatnonzero(np.isnan(values[:, 0])):
+            values[pair] = UNALIGNABLE * sum(len(split_tokens(as_line(side))) for side in pairs[pair])
+        return values
 
     def score(self, pairs: SentencePairs, threads: int = 1) -> np.ndarray:
         """For each pair, the mean over both directions of ln p(emitted | given) - ln p(emitted), per word."""
@@ -72,7 +78,8 @@ class Aligner:
             yield Entry(source_words[source], target_words[target], forward, reverse)
 
     def prepare(self, corpus: Corpus, threads: int, max_memory: int = DEFAULT_MEMORY) -> Text:
-        text = Text(Sweeper(corpus, threads, max_memory), self.stored.words, bool(self.stored.translation.copying.any()))
+        spelling = bool(self.stored.translation.copying.any())
+        text = Text(Sweeper(corpus, threads, max_memory), self.stored.words, spelling)
         text.apply(self.stored.translation)
         return text
 
@@ -88,7 +95,7 @@ class Aligner:
             alone = [_sum_lines(surprises[side], chunk.pairs[side]) for side in (1, 0)]
             return Alignment(
                 decide(forward, reverse, symmetrize or self.method.symmetrize),
-                np.where(lengths > 0, ratios - np.stack(alone, axis=1), UNALIGNABLE),
+                np.where(lengths > 0, ratios - np.stack(alone, axis=1), np.nan),
                 np.where(lengths > 0, ratios / np.maximum(lengths, 1), UNALIGNABLE).mean(axis=1),
             )
 

@@ -39,7 +39,7 @@ def encode_corpus(batches: Iterable[Batch], dictionary: Batch = ()) -> Corpus:
     parts: tuple[list[EncodedText], list[EncodedText]] = [], []
     for batch in chain(batches, [dictionary]):
         for side in (0, 1):
-            parts[side].append(vocabularies[side].encode_lines([_as_line(pair[side]) for pair in batch]))
+            parts[side].append(vocabularies[side].encode_lines([as_line(pair[side]) for pair in batch]))
     source, target = map(concatenate, parts)
     lengths = np.stack([np.diff(source.starts), np.diff(target.starts)])
     shortest, longest = lengths.min(axis=0), lengths.max(axis=0)
@@ -79,7 +79,7 @@ def offsets(lengths: np.ndarray) -> np.ndarray:
     return starts
 
 
-def _as_line(sentence: Sentence) -> str:
+def as_line(sentence: Sentence) -> str:
     return (sentence if isinstance(sentence, str) else " ".join(sentence)).replace("\n", " ")
 
 
@@ -97,5 +97,5 @@ def _keep_lines(text: EncodedText, kept: np.ndarray) -> EncodedText:
 def _by_frequency(text: EncodedText, words: list[str]) -> tuple[EncodedText, list[str]]:
     counts = np.bincount(text.words, minlength=len(words))
     order = np.argsort(-counts, kind="stable")
-    ranks = np.argsort(order).astype(np.int32)
-    return EncodedText(ranks[text.words], text.starts), [words[word] for word in order[: np.count_nonzero(counts)]]
+    ranks, seen = np.argsort(order).astype(np.int32), order[: np.count_nonzero(counts)].tolist()
+    return EncodedText(ranks.take(text.words), text.starts), [words[word] for word in seen]

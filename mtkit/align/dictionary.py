@@ -10,23 +10,25 @@ from mtkit.align.estimation import Evidence, join_rows, pooled_parts
 from mtkit.align.lattice import ONE_COUNT
 from mtkit.align.levels import Rows
 from mtkit.align.sweep import Sweeper
+from mtkit.formats.lexicon import Entry
 
 LEAST_LINKS = 0.1
 LEAST_PROBABILITY = 0.001
 LINKS_PER_ENTRY = 10.0
 
 
-def prior_counts(sweeper: Sweeper, trust: Sequence[float], agreed: bool) -> tuple[np.ndarray, np.ndarray]:
+def prior_counts(sweeper: Sweeper, prior: Sequence[Entry], agreed: bool) -> tuple[np.ndarray, np.ndarray]:
     """The table entries that a user's dictionary speaks for, and the counts that every pass starts them with.
 
     An entry of several words shares its links among all its pairs of words.
     """
     corpus = sweeper.corpus
-    if not trust:
+    if not prior:
         return np.zeros(0, int), np.zeros((0, 2), np.int64)
-    pairs = slice_pairs(corpus.pairs, corpus.lines, corpus.lines + len(trust))
+    pairs = slice_pairs(corpus.pairs, corpus.lines, corpus.lines + len(prior))
     longer_side = np.maximum(np.diff(pairs.source.starts), np.diff(pairs.target.starts)).clip(1)
-    links = np.repeat(LINKS_PER_ENTRY * np.array(trust) / longer_side, np.diff(pairs.cell_starts))
+    trust = np.array([min(entry.forward, entry.reverse) for entry in prior])
+    links = np.repeat(LINKS_PER_ENTRY * trust / longer_side, np.diff(pairs.cell_starts))
     # Agreed counts have squares in their second column, which measure what to leave out: none of these.
     counts = np.outer(links * ONE_COUNT, [1, 0 if agreed else 1]).astype(np.int64)
     return index_cells(pairs, sweeper.table, len(corpus.target_words), sweeper.threads), counts

@@ -10,7 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtkit.align.lanes import LANES, Lanes, load, load_some, multiply_add, splat, store, store_some, total
+from mtkit.align.lanes import (
+    LANES,
+    Lanes,
+    aligned_empty,
+    load,
+    load_some,
+    multiply_add,
+    splat,
+    store,
+    store_some,
+    total,
+)
 from mtkit.align.lattice import Lattice
 from mtkit.arrays.kernels import inlined, kernel, step
 
@@ -67,7 +78,7 @@ def forward_backward(lattice: Lattice, weights: np.ndarray, unaligned: float, co
     sums = np.zeros((2, rows * len(column_of)), np.float32)
     jumps = Jumps(weights.astype(np.float32).take(column_of, axis=1).ravel(), sums[0], sums[1], rows, states)
     sizes = [states * states] * 2 + [steps * states] * 3 + [states] * 4 + [steps]
-    _infer_pairs(lattice, jumps, unaligned, count, Workspace(*(np.empty(size, np.float32) for size in sizes)))
+    _infer_pairs(lattice, jumps, unaligned, count, Workspace(*map(aligned_empty, sizes)))
     return np.add.reduceat(sums.reshape(2, rows, -1), np.searchsorted(column_of, range(columns)), axis=2).astype(float)
 
 

@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -27,6 +28,13 @@ class LanesType(types.Type):
 
 _lanes = LanesType()
 register_model(LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def aligned_empty(size: int) -> np.ndarray:
+    """A float32 array in which no load from a multiple of LANES straddles two cache lines."""
+    spare = np.empty(size + LANES, np.float32)
+    start = -spare.ctypes.data // spare.itemsize % LANES
+    return spare[start : start + size]
 
 
 @intrinsic
@@ -135,7 +143,10 @@ def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
 
 def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
     type_callable(symbol)(lambda _context: lambda left, right: _lanes if left == right == _lanes else None)
-    lower_builtin(symbol, LanesType, LanesType)(lambda _context, builder, _types, pair: getattr(builder, instruction)(*pair))
+
+    @lower_builtin(symbol, LanesType, LanesType)
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(*values)
 
 
 _define_operator(operator.add, "fadd")

@@ -32,12 +32,12 @@ class Text:
         pairs, sides = chunk.pairs, chunk.pairs[:2]
         lattices = [
             Lattice(
-                self.features[given].ranks[sides[given].words],
+                self.features[given].ranks.take(sides[given].words),
                 sides[given].starts,
                 sides[emitted].starts,
                 pairs.cell_starts,
                 np.empty(len(chunk.entries), np.float32),
-                self._null[emitted][sides[emitted].words],
+                self._null[emitted].take(sides[emitted].words),
                 np.zeros(len(pairs.cell_starts) - 1),
             )
             for given, emitted in ((0, 1), (1, 0))

@@ -1,13 +1,13 @@
 """Expectation maximisation, for both directions at once."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from mtkit.align import DEFAULT_METHOD
 from mtkit.align.aligner import Aligner, SentencePairs, batched, load_method
-from mtkit.align.corpus import Corpus, encode_corpus
+from mtkit.align.corpus import Batch, encode_corpus
 from mtkit.align.dictionary import make_lexicon, prior_counts
 from mtkit.align.estimation import Evidence, estimate, untrained
 from mtkit.align.lattice import Lattice, add_counts
@@ -16,6 +16,7 @@ from mtkit.align.storage import Stored
 from mtkit.align.sweep import DEFAULT_MEMORY, Chunk, Sweeper
 from mtkit.align.text import Text
 from mtkit.align.words import Words
+from mtkit.formats.lexicon import Entry
 from mtkit.streams import Progress
 
 # Pairs of words with smaller counts are forgotten. In training the limit is a share of what the first pass gives a
@@ -24,21 +25,26 @@ LEAST_SHARE, LEAST_FINAL_COUNT = 0.1, 0.01
 
 
 def train_aligner(
-    pairs: SentencePairs, method: str = DEFAULT_METHOD, threads: int = 1, max_memory: int = DEFAULT_MEMORY
+    pairs: SentencePairs,
+    method: str = DEFAULT_METHOD,
+    threads: int = 1,
+    max_memory: int = DEFAULT_MEMORY,
+    prior: Sequence[Entry] = (),
 ) -> Aligner:
     """Learn from (source, target) pairs; each side is a tokenised line or a sequence of tokens."""
-    return train(encode_corpus(batched(pairs)), method, threads, max_memory)[0]
+    return train(batched(pairs), method, threads, max_memory, prior)[0]
 
 
 def train(
-    corpus: Corpus, name: str, threads: int, max_memory: int, trust: Sequence[float] = ()
+    batches: Iterable[Batch], name: str, threads: int, max_memory: int, prior: Sequence[Entry] = ()
 ) -> tuple[Aligner, Text]:
-    """The aligner, and the corpus ready for its `align_text`. `trust` has a probability for each dictionary entry."""
+    """The aligner, and the corpus ready for its `align_text`."""
     method = load_method(name)
+    corpus = encode_corpus(batches, [(entry.source, entry.target) for entry in prior])
     smoothing = method.smoothing
     words = Words(corpus.source_words, smoothing.levels), Words(corpus.target_words, smoothing.levels)
     text = Text(Sweeper(corpus, threads, max_memory), words, spelling=smoothing.copying > 0)
-    counter = _Counter(text, smoothing.agree, trust)
+    counter = _Counter(text, smoothing.agree, prior)
     translation = untrained(counter.evidence.frequencies, text.features, smoothing)
     parameters: list[Arrays] = [{}, {}]
     passes = [model for model, count in method.stages for _ in range(count)]
@@ -61,13 +67,13 @@ def train(
 class _Counter:
     """The E-step. Threads share one array of counts, whose rows are dealt into stripes with a lock each."""
 
-    def __init__(self, text: Text, agree: bool, trust: Sequence[float]) -> None:
+    def __init__(self, text: Text, agree: bool, prior: Sequence[Entry]) -> None:
         self._text, self._agree = text, agree
         sweeper = text.sweeper
         source, target = (np.bincount(side.words) for side in sweeper.corpus.pairs[:2])
         unlinked = np.zeros(len(source)), np.zeros(len(target))
         self.evidence = Evidence(sweeper.table, sweeper.table_array(np.int64), unlinked, (source, target))
-        self._prior = prior_counts(sweeper, trust, agree)
+        self._prior = prior_counts(sweeper, prior, agree)
         self._locks = [threading.Lock() for _ in range(1 << (sweeper.threads - 1).bit_length())]
 
     def count(self, model: PositionModel, parameters: list[Arrays], progress: Progress) -> list[Arrays]:

@@ -1,9 +1,8 @@
 """What a model knows about the words of one language: their keys at each level of back-off, and their spelling."""
 
-import functools
 import unicodedata
-import zlib
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -23,35 +22,33 @@ class Features(NamedTuple):
 
 
 class Words:
-    """The words of the training corpus, the most frequent first."""
+    """The words of the training corpus and, for each level, their keys; the most frequent first."""
 
-    def __init__(self, words: Sequence[str], levels: Sequence[int]) -> None:
+    def __init__(self, words: Sequence[str], levels: Sequence[int], keys: Sequence[Sequence[str]] = ()) -> None:
         self.words, self.levels = words, levels
-        self._ids = [
-            {key: number for number, key in enumerate(dict.fromkeys(_keys(words, level)))} for level in levels
-        ]
+        self.keys = keys or [list(dict.fromkeys(row)) for row in _keys(words, levels)]
+        self._numbers = [dict(zip(row, range(len(row)), strict=True)) for row in self.keys]
 
     def features(self, words: Sequence[str], spelling: bool) -> Features:
         keys = np.empty((len(self.levels), len(words)), np.uint32)
-        for row, level, ids in zip(keys, self.levels, self._ids, strict=True):
-            row[:] = [ids.get(key, len(ids)) for key in _keys(words, level)]
-        bits = b"".join(map(_signature, words)) if spelling else bytes(len(words) * SIGNATURE_BITS // 8)
-        return Features(keys[0].astype(np.int32), keys, np.frombuffer(bits, "<u8").reshape(-1, 2).copy())
+        for row, names, numbers in zip(keys, _keys(words, self.levels), self._numbers, strict=True):
+            row[:] = list(map(numbers.get, names, repeat(len(numbers))))
+        signatures = _signatures(words) if spelling else np.zeros((len(words), 2), np.uint64)
+        return Features(keys[0].astype(np.int32), keys, signatures)
 
 
-def _keys(words: Sequence[str], level: int) -> Sequence[str]:
-    if level == AS_WRITTEN:
-        return words
-    return [unicodedata.normalize("NFC", word.casefold())[: level or None] for word in words]
+def _keys(words: Sequence[str], levels: Sequence[int]) -> list[Sequence[str]]:
+    folded = unicodedata.normalize("NFC", "\n".join(words).casefold()).split("\n")[: len(words)]
+    return [words if level == AS_WRITTEN else [word[: level or None] for word in folded] for level in levels]
 
 
-def _signature(word: str) -> bytes:
+def _signatures(words: Sequence[str]) -> np.ndarray:
     """Romanised first, so that names and loan words match across scripts and accents."""
-    letters = f" {anyascii(word).lower() or word} "
-    bits = sum(set(map(_bit, letters, letters[1:])))
-    return bits.to_bytes(SIGNATURE_BITS // 8, "little")
-
-
-@functools.cache
-def _bit(first: str, second: str) -> int:
-    return 1 << zlib.crc32(f"{first}{second}".encode()) % (SIGNATURE_BITS - 1)  # A CRC's low bits alone are too regular.
+    spelt = [f" {(word if word.isascii() else anyascii(word) or word).lower()} " for word in words]
+    letters = np.frombuffer("".join(spelt).encode("utf-32-le"), "<u4")
+    owners = np.repeat(np.arange(len(words)), list(map(len, spelt)))
+    inside = owners[:-1] == owners[1:]
+    codes = (letters[:-1] * np.uint32(251) + letters[1:]) * np.uint32(0x9E3779B1)  # multiplicative hashing
+    bits = np.zeros((len(words), SIGNATURE_BITS), bool)
+    bits[owners[1:][inside], codes[inside] // (2**32 // SIGNATURE_BITS)] = True
+    return np.packbits(bits, axis=1).view(np.uint64)

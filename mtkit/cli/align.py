@@ -7,6 +7,7 @@ pipe line by line. A pair with an empty side, or over 1,000 tokens on one, gets 
 import argparse
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from mtkit import plugins
@@ -17,8 +18,9 @@ from mtkit.formats.lexicon import read_dictionary, write_lexicon
 from mtkit.streams import UsageError, format_row, open_output, read_row_batches, report
 
 if TYPE_CHECKING:
-    from mtkit.align.aligner import Alignment
-    from mtkit.align.corpus import Corpus
+    from mtkit.align.aligner import Aligner, Alignment
+    from mtkit.align.corpus import Batch, Corpus
+    from mtkit.align.text import Text
 
 FILTER = False
 EXAMPLE = """align tok.en tok.de > new.links
@@ -59,30 +61,35 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _align_trained(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[str]:
-    from mtkit.align.aligner import load_method
-    from mtkit.align.corpus import encode_corpus
+    from tempfile import SpooledTemporaryFile
+
+    with SpooledTemporaryFile(max_size=args.max_memory // 32 + 1) as rows:
+
+        def batches() -> Iterator[list[tuple[str, ...]]]:
+            for batch in read_row_batches(args.bitext):
+                if args.append:
+                    rows.write("".join(f"{format_row(*row)}\n" for row in batch).encode())
+                yield batch
+
+        aligner, text = _train(batches(), args)
+        _count_skipped(text.sweeper.corpus, skipped)
+        rows.seek(0)
+        yield from _formatted(aligner.align_text(text, args.symmetrize), (row[:-1].decode() for row in rows), args)
+
+
+def _train(batches: Iterable["Batch"], args: argparse.Namespace) -> tuple["Aligner", "Text"]:
+    from mtkit.align.storage import serialise
     from mtkit.align.training import train
 
-    rows: list[str] = []
-
-    def batches() -> Iterator[list[tuple[str, ...]]]:
-        for batch in read_row_batches(args.bitext):
-            if args.append:
-                rows.extend(format_row(*row) for row in batch)
-            yield batch
-
-    method = args.method or DEFAULT_METHOD
-    load_method(method)  # A wrong name should not wait for the input.
     prior = read_dictionary(args.prior) if args.prior else []
-    corpus = encode_corpus(batches(), [(entry.source, entry.target) for entry in prior])
-    _count_skipped(corpus, skipped)
-    trust = [min(entry.forward, entry.reverse) for entry in prior]
-    aligner, text = train(corpus, method, args.threads, args.max_memory, trust)
-    if args.save:
-        aligner.save(args.save)
-    if args.lexicon:
-        write_lexicon(aligner.lexicon(), args.lexicon)
-    yield from _formatted(aligner.align_text(text, args.symmetrize), iter(rows), args)
+    with ExitStack() as files:  # Opened first, so that a wrong path costs no training.
+        model, lexicon = (path and files.enter_context(open_output(path)) for path in (args.save, args.lexicon))
+        aligner, text = train(batches, args.method or DEFAULT_METHOD, args.threads, args.max_memory, prior)
+        if model:
+            model.write(serialise(aligner.stored))
+        if lexicon:
+            write_lexicon(aligner.lexicon(), lexicon)
+    return aligner, text
 
 
 def _align_loaded(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[str]:
@@ -94,7 +101,8 @@ def _align_loaded(args: argparse.Namespace, skipped: Counter[str]) -> Iterator[s
 
     aligner = Aligner.load(args.load)
     if args.lexicon:
-        write_lexicon(aligner.lexicon(), args.lexicon)
+        with open_output(args.lexicon) as lexicon:
+            write_lexicon(aligner.lexicon(), lexicon)
     for batch in read_row_batches(args.bitext):
         corpus = encode_corpus([batch])
         _count_skipped(corpus, skipped)

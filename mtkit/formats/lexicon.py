@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from mtkit.streams import FileName, UserError, name_of, read_lines, write_lines
+from mtkit.streams import FileName, UserError, name_of, read_lines
 from mtkit.streams.reading import is_regular_file, is_standard_stream
 
 
@@ -15,8 +15,8 @@ class Entry(NamedTuple):
     reverse: float = 1.0  # p(source | target)
 
 
-def write_lexicon(entries: Iterable[Entry], path: FileName) -> None:
-    write_lines(("{}\t{}\t{:.4g}\t{:.4g}".format(*entry) for entry in entries), path)
+def write_lexicon(entries: Iterable[Entry], file: IO[bytes]) -> None:
+    file.writelines("{}\t{}\t{:.4g}\t{:.4g}\n".format(*entry).encode() for entry in entries)
 
 
 def read_lexicon(path: FileName) -> Iterator[Entry]:
