@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from mtkit.streams import UserError
 
 TOOLS_BY_STAGE = {
-    "Text": ("tokenize", "detokenize", "learn-truecase", "truecase", "split-sentences", "learn-bpe", "apply-bpe"),
+    "Text": ("tokenize", "detokenize", "learn-truecase", "truecase", "split-sentences", "select-factors",
+             "learn-bpe", "apply-bpe"),
     "Corpus": ("import-corpus", "align-documents", "align-sentences", "clean-corpus", "prepare-data"),
     "Word alignment": ("align", "symmetrize", "aer"),
     "Statistical models": (

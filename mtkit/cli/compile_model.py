@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mtkit.cli import options
 from mtkit.formats.weights import read_weights
-from mtkit.streams import UsageError, read_lines
+from mtkit.streams import UsageError
 
 if TYPE_CHECKING:
     from mtkit.phrase.config import ModelConfig
@@ -32,6 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parts.add_argument("--count-features", action="store_true",
                        help="add features for phrase pairs seen once, twice and three times")
     parts.add_argument("--feature", action="append", default=[], metavar="NAME", help="add a plug-in's phrase feature")
+    parts.add_argument("--factors", action="store_true", help="the model will read word|lemma tokens, or longer ones")
+    parts.add_argument("--lemma-phrases", metavar="FILE",
+                       help="with --factors, a table from source lemmas, for words that the other tables lack")
+    parts.add_argument("--factor-lm", action="append", default=[], metavar="ARPA",
+                       help="a language model over the tags in tables whose targets are word|tag; repeat for more tags")
     weights = parser.add_mutually_exclusive_group()
     weights.add_argument("--weights", metavar="FILE", help="store these weights (default: the model's, or Moses')")
     weights.add_argument("--preset", choices=["noisy-channel"],
@@ -42,8 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    has_parts = args.phrases or args.lm or args.class_lm or args.reordering or args.count_features or args.feature
-    if bool(args.model) == bool(has_parts) or not (args.model or args.phrases):
+    has_parts = any((args.phrases, args.lm, args.class_lm, args.reordering, args.count_features, args.feature,
+                     args.factors, args.factor_lm))
+    if args.lemma_phrases and not args.factors:
+        raise UsageError("--lemma-phrases needs input that has lemmas; add --factors")
+    if bool(args.model) == has_parts or not (args.model or args.phrases):
         raise UsageError("give either MOSES_INI, or --phrases and the model's other parts")
     from mtkit.phrase.assembly import noisy_channel_weights, with_weights
     from mtkit.phrase.filtering import SourceFilter
@@ -54,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     if args.weights or args.preset:
         weights = read_weights(args.weights) if args.weights else noisy_channel_weights(config)
         config = with_weights(config, complete_weights(config, weights))
-    row_filter = SourceFilter(read_lines(args.filter), config.max_phrase_length) if args.filter else None
+    row_filter = SourceFilter(args.filter, config) if args.filter else None
     compile_model(config, Path(args.output), row_filter, args.max_memory, args.threads)
 
 
@@ -63,5 +71,6 @@ def _new_model(args: argparse.Namespace) -> "ModelConfig":
     from mtkit.phrase.assembly import ModelParts, assemble
 
     tables = [(path, count_scores(path)) for path in args.phrases]
+    lemma_table = (args.lemma_phrases, count_scores(args.lemma_phrases)) if args.lemma_phrases else None
     return assemble(ModelParts(tables, args.lm, args.class_lm, args.reordering, args.reordering_model,
-                               args.count_features, args.feature))
+                               args.count_features, args.feature, args.factors, lemma_table, args.factor_lm))

@@ -71,10 +71,8 @@ class LanguageModels:
         """(models, 2): each model's first state and its id for </s>."""
         return np.array([lexicon.edges for lexicon in self.lexicons], np.int64).reshape(-1, 2)
 
-    def encode(self, words: Sequence[str]) -> np.ndarray:
-        """(models, words): each word's id in each model."""
-        ids = [_encode(lexicon, words) for lexicon in self.lexicons]
-        return np.array(ids, np.int32).reshape(len(self.lexicons), len(words))
+    def encode(self, words: Sequence[str], model: int) -> np.ndarray:
+        return _encode(self.lexicons[model], words)
 
     def score(self, sentences: Sequence[Sequence[str]], model: int = 0) -> list[float]:
         """The log10 probability of each sentence, its end included."""

@@ -22,14 +22,19 @@ class ModelParts:
     reordering_model: str = "wbe"
     count_features: bool = False
     plug_ins: Sequence[str] = ()
+    factors: bool = False  # whether input tokens are word|lemma|tag
+    lemma_table: tuple[str, int] | None = None  # for words that the other tables lack
+    factor_models: Sequence[str] = ()  # over the second, third... factor of the tables' targets
 
 
 def assemble(parts: ModelParts) -> ModelConfig:
     """The starting weights are those of Moses' training script."""
-    sides = {"input-factor": "0", "output-factor": "0"}
+    sides = {"input-factor": "0", "output-factor": ",".join(map(str, range(1 + len(parts.factor_models))))}
+    tables = [*parts.tables, *([parts.lemma_table] if parts.lemma_table else [])]
     features = [(Kind.WORDS.value, "WordPenalty0", {}, [-1.0]), (Kind.PHRASES.value, "PhrasePenalty0", {}, [0.2])]
-    for number, (path, scores) in enumerate(parts.tables):
+    for number, (path, scores) in enumerate(tables):
         settings = {"num-features": str(scores), "table-limit": str(TABLE_LIMIT), **sides, "path": path}
+        settings["input-factor"] = "0" if number < len(parts.tables) else "1"
         features.append((Kind.TABLE.value, f"TranslationModel{number}", settings, [0.2] * scores))
     if parts.reordering:
         model = f"{parts.reordering_model}-msd-bidirectional-fe-allff"
@@ -38,6 +43,7 @@ def assemble(parts: ModelParts) -> ModelConfig:
     features.append((Kind.DISTORTION.value, "Distortion0", {}, [0.3]))
     language_models = [{"path": path} for path in parts.language_models]
     language_models += [{"classes": classes, "path": path} for path, classes in parts.class_models]
+    language_models += [{"factor": str(factor), "path": path} for factor, path in enumerate(parts.factor_models, 1)]
     for number, settings in enumerate(language_models):
         weight = 0.5 / len(language_models)
         features.append((Kind.LANGUAGE_MODEL.value, f"LM{number}", {"factor": "0", **settings}, [weight]))
@@ -45,10 +51,12 @@ def assemble(parts: ModelParts) -> ModelConfig:
         features.append((Kind.COUNTS.value, "PhraseCount0", {}, [0.0] * len(COUNT_BINS)))
     features += [(name, f"{name}0", {}, [0.1] * plugins.load("features", name).size) for name in parts.plug_ins]
     sections = {
-        "input-factors": ["0"],
-        "mapping": [f"{number} T {number}" for number in range(len(parts.tables))],
+        "input-factors": ["0", "1"] if parts.factors else ["0"],
+        "mapping": [f"{number} T {number}" for number in range(len(tables))],
         "distortion-limit": [str(DISTORTION_LIMIT)],
     }
+    if parts.lemma_table:
+        sections["decoding-graph-backoff"] = ["0"] * len(parts.tables) + ["1"]
     lines = [FeatureLine(feature_type, name, settings) for feature_type, name, settings, _ in features]
     ini = MosesIni(lines, {name: tuple(weights) for _, name, _, weights in features}, sections)
     return ModelConfig(ini, Path("the new model"))

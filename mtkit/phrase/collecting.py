@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from mtkit import plugins
-from mtkit.arrays.vocabulary import Vocabulary
 from mtkit.decoding import Constraint, Request
+from mtkit.formats.factors import split_factors
 from mtkit.lm.lookup import LN_10
 from mtkit.phrase.config import COUNT_BINS, Feature, Kind
 from mtkit.phrase.matching import Ranking, copy_targets, match_spans
 from mtkit.phrase.model import StatisticalModel
 from mtkit.phrase.options import OptionArrays, Options, Spellings, concatenate, empty_options
-from mtkit.streams import UserError
+from mtkit.streams import UserError, split_tokens
 
 UNKNOWN_WORD_COST = -100.0
 USUAL_MATCHES_PER_WORD = 100
@@ -22,7 +22,7 @@ USUAL_MATCHES_PER_WORD = 100
 class OptionCollector:
     def __init__(self, model: StatisticalModel, table_limit: int | None) -> None:
         self._model, self._config = model, model.config
-        self._spellings = Spellings(Vocabulary(model.words.table))
+        self._spellings = Spellings(model)
         self._tables = self._config.all_of(Kind.TABLE)
         self._limits = [self._config.table_limit(one) if table_limit is None else table_limit for one in self._tables]
         models = len(model.language_models.lexicons)
@@ -44,14 +44,11 @@ class OptionCollector:
         ]
 
     def knows(self, word: str) -> bool:
-        words = self._spellings.encode([word])
-        return any(len(self._look_up(table, words).spans) for table in range(len(self._tables)))
+        return len(self._from_tables(self._by_factor(Request([word], 0))).spans) > 0
 
     def collect(self, request: Request) -> Options:
-        words = self._spellings.encode(request.tokens)
-        if len(words) != len(request.tokens):
-            raise UserError(f"line {request.line + 1}: a token is empty or holds a space; split the text into tokens")
-        arrays = concatenate([self._look_up(table, words) for table in range(len(self._tables))])
+        by_factor = self._by_factor(request)
+        words, arrays = by_factor[0], self._from_tables(by_factor)
         options = Options(self._model, self._spellings, arrays)
         is_unknown = np.ones(len(words), np.bool_)
         is_unknown[arrays.spans[arrays.spans[:, 1] - arrays.spans[:, 0] == 1, 0]] = False
@@ -59,7 +56,7 @@ class OptionCollector:
             _force(options, constraint)
             is_unknown[constraint.start : constraint.end] = False
         if unknown := np.flatnonzero(is_unknown).tolist():
-            features = options.add([(position, position + 1, [request.tokens[position]]) for position in unknown])
+            features = options.add([(position, position + 1, [words[position]]) for position in unknown])
             features[:, self._columns[Kind.UNKNOWN_WORDS]] = UNKNOWN_WORD_COST
         if self._columns[Kind.WORDS] >= 0:
             options.arrays.features[:, self._columns[Kind.WORDS]] = -options.arrays.lengths
@@ -68,6 +65,26 @@ class OptionCollector:
         for feature, plug_in in self._plug_ins:
             _score_with_plug_in(options, request.tokens, feature, plug_in)
         return options
+
+    def _by_factor(self, request: Request) -> Sequence[Sequence[str]]:
+        where, factors = f"line {request.line + 1}", self._model.factoring.source_factors
+        if len(split_tokens(" ".join(request.tokens))) != len(request.tokens):
+            raise UserError(f"{where}: a token is empty or holds a space; split the text into tokens")
+        if factors == 1:
+            return [request.tokens]
+        return list(zip(*split_factors(request.tokens, factors, where), strict=False))
+
+    def _from_tables(self, by_factor: Sequence[Sequence[str]]) -> OptionArrays:
+        factoring, found = self._model.factoring, list[OptionArrays]()
+        for table, (factor, backoff) in enumerate(zip(factoring.table_inputs, factoring.backoffs, strict=True)):
+            options = self._look_up(table, self._spellings.encode(by_factor[factor]))
+            if backoff:
+                taken = {(start, end) for earlier in found for start, end in earlier.spans.tolist()}
+                spans = options.spans.tolist()
+                is_needed = [end - start <= backoff and (start, end) not in taken for start, end in spans]
+                options = options.select(np.flatnonzero(is_needed))
+            found.append(options)
+        return concatenate(found)
 
     def _look_up(self, number: int, words: np.ndarray) -> OptionArrays:
         table, ranking = self._model.tables[number], self._rankings[number]

@@ -32,12 +32,11 @@ _KINDS = {kind.value.lower(): kind for kind in Kind}
 _STATEFUL = (Kind.REORDERING, Kind.DISTORTION, Kind.LANGUAGE_MODEL)
 _REPEATABLE = (Kind.LANGUAGE_MODEL, Kind.TABLE, Kind.PLUG_IN)
 _SIZES = {Kind.REORDERING: 6, Kind.COUNTS: len(COUNT_BINS)}
-_FACTOR_SETTINGS = ("factor", "input-factor", "output-factor")
-_COMMON_SETTINGS = ("num-features", "tuneable", *_FACTOR_SETTINGS)
+_COMMON_SETTINGS = ("num-features", "tuneable")
 _SETTINGS = {
-    Kind.TABLE: ("path", "table-limit"),
-    Kind.REORDERING: ("path", "type"),
-    Kind.LANGUAGE_MODEL: ("path", "classes", "order", "lazyken", "load"),
+    Kind.TABLE: ("path", "table-limit", "input-factor", "output-factor"),
+    Kind.REORDERING: ("path", "type", "input-factor", "output-factor"),
+    Kind.LANGUAGE_MODEL: ("path", "classes", "factor", "order", "lazyken", "load"),
 }
 _REORDERING_TYPE = re.compile(r"(wbe-|phrase-|hier-)?msd-bidirectional-fe(-allff)?")
 # These change only what Moses prints or how it prunes, and none changes a translation's score.
@@ -47,8 +46,8 @@ _IGNORED_SECTIONS = (
     "print-alignment-info-in-n-best", "report-segmentation", "threads", "verbose",
 )
 _SECTIONS = (
-    "cube-pruning-pop-limit", "distortion-limit", "early-distortion-cost", "input-factors", "inputtype", "mapping",
-    "max-phrase-length", "search-algorithm", "stack",
+    "cube-pruning-pop-limit", "decoding-graph-backoff", "distortion-limit", "early-distortion-cost", "input-factors",
+    "inputtype", "mapping", "max-phrase-length", "search-algorithm", "stack",
 )
 
 
@@ -101,16 +100,19 @@ class ModelConfig:
         return self.path.parent / feature.line.settings[setting]
 
     def table_limit(self, table: Feature) -> int:
-        return max(self._number(table.line.settings.get("table-limit", "20"), f"{table.name}'s table-limit"), 0)
+        return max(self.number(table.line.settings.get("table-limit", "20"), f"{table.name}'s table-limit"), 0)
 
     def section_number(self, section: str, default: int) -> int:
         lines = self.ini.sections.get(section)
-        return self._number(" ".join(lines), f"[{section}]") if lines else default
+        return self.number(" ".join(lines), f"[{section}]") if lines else default
+
+    def section_numbers(self, section: str) -> list[int]:
+        return [self.number(text, f"[{section}]") for text in " ".join(self.ini.sections.get(section, [])).split()]
 
     def error(self, message: str) -> UserError:
         return UserError(f"{self.path}: {message}")
 
-    def _number(self, text: str, what: str) -> int:
+    def number(self, text: str, what: str) -> int:
         try:
             return int(text)
         except ValueError:
@@ -138,7 +140,7 @@ class ModelConfig:
                                  f"table and {Kind.LANGUAGE_MODEL.value} for an ARPA file, or install its plug-in")
             return int(plugins.load("features", line.type).size)
         for key, value in line.settings.items():
-            if key not in (*_COMMON_SETTINGS, *_SETTINGS.get(kind, ())) or (key in _FACTOR_SETTINGS and value != "0"):
+            if key not in (*_COMMON_SETTINGS, *_SETTINGS.get(kind, ())):
                 raise self.error(f"{line.name}'s setting {key}={value} is not supported; remove it")
         if kind in _SETTINGS and not line.settings.get("path"):
             raise self.error(f"{line.name} has no file; add path=FILE")
@@ -148,7 +150,7 @@ class ModelConfig:
         if kind == Kind.UNKNOWN_WORDS and line.name != UNKNOWN_WORD_PENALTY:
             raise self.error(f"another name for {UNKNOWN_WORD_PENALTY} is not supported; remove name={line.name}")
         expected = _SIZES.get(kind, 1)
-        size = self._number(line.settings.get("num-features", str(expected)), f"{line.name}'s num-features")
+        size = self.number(line.settings.get("num-features", str(expected)), f"{line.name}'s num-features")
         if size < 1 or (kind != Kind.TABLE and size != expected):
             raise self.error(f"{line.name} cannot have {size} scores; correct its num-features")
         return size
@@ -157,7 +159,7 @@ class ModelConfig:
         for section in self.ini.sections:
             if section not in _SECTIONS and section not in _IGNORED_SECTIONS:
                 raise self.error(f"the section [{section}] is not supported; remove it")
-        for section, allowed in (("input-factors", ["0"]), ("inputtype", ["0"]), ("search-algorithm", ["0", "1"])):
+        for section, allowed in (("inputtype", ["0"]), ("search-algorithm", ["0", "1"])):
             if (value := " ".join(self.ini.sections.get(section) or ["0"])) not in allowed:
                 raise self.error(f"[{section}] {value} is not supported; use {' or '.join(allowed)}")
         # Each table is a decoding path of its own, and `T 0` is short for `0 T 0`.

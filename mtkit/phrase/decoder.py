@@ -52,6 +52,7 @@ class PhraseDecoder:
         )
         self._layout = [(feature.name, feature.columns) for feature in self._config.features]
         self.weights = self._config.weights
+        self.reads_factors = model.factoring.source_factors > 1
 
     @property
     def weights(self) -> Features:
@@ -103,8 +104,11 @@ class PhraseDecoder:
                 _sentence_links(path, options, links) if self._settings.links else [],
                 _derivation(path, options, request) if self._settings.derivations else None,
             ))
-        # The search compares in single precision.
-        return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
+        hypotheses.sort(key=lambda hypothesis: -hypothesis.score)  # The search compares in single precision.
+        if self._model.factoring.target_factors > 1:  # The same words may have come with other tags.
+            best = {tuple(hypothesis.tokens): hypothesis for hypothesis in reversed(hypotheses)}
+            return [hypothesis for hypothesis in hypotheses if best[tuple(hypothesis.tokens)] is hypothesis]
+        return hypotheses
 
     def _named(self, values: list[float]) -> Features:
         row = tuple(values)

@@ -1,20 +1,30 @@
 """Keeping only the rows of a table that some text can use."""
 
-from collections.abc import Iterable
-
 from mtkit.formats.escapes import escape_bars
+from mtkit.formats.factors import split_factors
+from mtkit.phrase.config import ModelConfig
+from mtkit.phrase.factoring import Factoring
+from mtkit.streams import FileName, name_of, read_lines, split_tokens
 
 
 class SourceFilter:
     """Empties every line whose source phrase is nowhere in the text."""
 
-    def __init__(self, sentences: Iterable[str], longest_phrase: int) -> None:
+    def __init__(self, text: FileName, config: ModelConfig) -> None:
         self._phrases: set[bytes] = set()
-        for sentence in sentences:
-            words = escape_bars(sentence).encode().split()
-            for start in range(len(words)):
-                ends = range(start + 1, min(start + longest_phrase, len(words)) + 1)
-                self._phrases.update(b" ".join(words[start:end]) for end in ends)
+        factoring = Factoring.of(config)
+        for number, line in enumerate(read_lines(text), 1):
+            views = [line]
+            if factoring.source_factors > 1:
+                rows = split_factors(split_tokens(line), factoring.source_factors, f"{name_of(text)}, line {number}")
+                views = [" ".join(row[factor] for row in rows) for factor in factoring.table_inputs]
+            for view in views:
+                self._add(escape_bars(view).encode().split(), config.max_phrase_length)
+
+    def _add(self, words: list[bytes], longest_phrase: int) -> None:
+        for start in range(len(words)):
+            ends = range(start + 1, min(start + longest_phrase, len(words)) + 1)
+            self._phrases.update(b" ".join(words[start:end]) for end in ends)
 
     def __call__(self, data: bytes) -> bytes:
         lines = data.split(b"\n")

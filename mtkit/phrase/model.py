@@ -17,6 +17,7 @@ from mtkit.formats.table_reader import Rows, read_table
 from mtkit.formats.word_classes import parse_word_classes
 from mtkit.lm.lookup import LanguageModels
 from mtkit.phrase.config import Feature, Kind, ModelConfig
+from mtkit.phrase.factoring import Factoring
 from mtkit.phrase.table_arrays import PhraseTable, ReorderingTable, save_phrase_table, save_reordering_table
 from mtkit.phrase.table_index import KEY_COLUMNS
 from mtkit.streams import Progress
@@ -37,6 +38,7 @@ class Words(NamedTuple):
 @dataclass(frozen=True)
 class StatisticalModel:
     config: ModelConfig
+    factoring: Factoring
     words: Words
     tables: Sequence[PhraseTable]
     reordering: ReorderingTable
@@ -50,11 +52,20 @@ class StatisticalModel:
         else:
             reordering = ReorderingTable(np.zeros((0, KEY_COLUMNS), np.int32))
         language_models = LanguageModels.map(folder, len(config.all_of(Kind.LANGUAGE_MODEL)))
-        return cls(config, map_arrays(folder, "words", Words), tables, reordering, language_models)
+        words = map_arrays(folder, "words", Words)
+        return cls(config, Factoring.of(config), words, tables, reordering, language_models)
+
+
+def lm_ids_of(tokens: Sequence[str], language_models: LanguageModels, factoring: Factoring) -> np.ndarray:
+    """int32 (models, tokens): each target token's id in each model."""
+    ids = np.empty((len(language_models.lexicons), len(tokens)), np.int32)
+    for model in range(len(ids)):
+        ids[model] = language_models.encode(factoring.for_language_model(model, tokens), model)
+    return ids
 
 
 def build_arrays(config: ModelConfig, read: ReadFile, folder: Path, max_memory: int, threads: int) -> None:
-    vocabulary = Vocabulary()
+    vocabulary, factoring = Vocabulary(), Factoring.of(config)
     for number, table in enumerate(config.all_of(Kind.TABLE)):
         rows = _read_rows(config, table, read, vocabulary)
         save_phrase_table(folder, f"table{number}", rows, table.size, Workspace(max_memory, threads))
@@ -70,7 +81,7 @@ def build_arrays(config: ModelConfig, read: ReadFile, folder: Path, max_memory: 
     ]
     language_models = LanguageModels.build(readers, classes, max_memory)
     language_models.save(folder)
-    lm_ids = language_models.encode([unescape(word) for word in vocabulary.words()])
+    lm_ids = lm_ids_of([unescape(word) for word in vocabulary.words()], language_models, factoring)
     # A last column for ABSENT, which pads short phrases.
     save_arrays(folder, "words", Words(vocabulary.trimmed(), np.pad(lm_ids, ((0, 0), (0, -ABSENT)))))
 

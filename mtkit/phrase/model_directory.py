@@ -12,6 +12,7 @@ from pathlib import Path
 from mtkit.formats.manifest import read_manifest, write_manifest
 from mtkit.formats.moses_ini import format_moses_ini, read_moses_ini
 from mtkit.phrase.config import Feature, Kind, ModelConfig
+from mtkit.phrase.factoring import Factoring
 from mtkit.phrase.model import ARRAYS_VERSION, ReadFile, StatisticalModel, build_arrays
 from mtkit.streams import UserError, atomic_directory, open_output, read_blocks, report, write_lines
 from mtkit.streams.reading import Block
@@ -107,6 +108,8 @@ def _copying_reader(config: ModelConfig, stored: ModelConfig, row_filter: RowFil
 def _stamp(config: ModelConfig) -> list[object]:
     """Changes when the arrays should. Times would not survive a copy; a gzip file ends in a checksum of it all."""
     stamp: list[object] = [ARRAYS_VERSION]
+    if (factoring := Factoring.of(config)).target_factors > 1:
+        stamp.append(list(factoring.lm_places))
     for feature, key in _files(config):
         with open(config.file_of(feature, key), "rb") as file:
             size = file.seek(0, os.SEEK_END)

@@ -9,7 +9,7 @@ from mtkit.arrays.hashing import ABSENT
 from mtkit.arrays.vocabulary import Vocabulary
 from mtkit.decoding import Link
 from mtkit.formats.escapes import escape_bars, unescape
-from mtkit.phrase.model import StatisticalModel
+from mtkit.phrase.model import StatisticalModel, lm_ids_of
 from mtkit.phrase.table_arrays import REORDERING_SCORES
 
 ADDED = -1  # In place of a table's number.
@@ -28,13 +28,13 @@ class OptionArrays(NamedTuple):
 
 
 class Spellings(dict[int, str]):
-    """The model's words by id, each decoded when it is first needed."""
+    """The model's words by id, as they are output, each decoded when it is first needed."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, model: StatisticalModel) -> None:
+        self.vocabulary, self._factoring = Vocabulary(model.words.table), model.factoring
 
     def __missing__(self, word: int) -> str:
-        self[word] = unescape(self.vocabulary[word])
+        self[word] = self._factoring.surface(unescape(self.vocabulary[word]))
         return self[word]
 
     def encode(self, words: Sequence[str]) -> np.ndarray:
@@ -72,7 +72,7 @@ class Options:
         ids = known[:, np.minimum(words, self._first_new_word)]
         if self._new_words:
             is_new = words >= self._first_new_word
-            new_ids = self._model.language_models.encode(self._new_words)
+            new_ids = lm_ids_of(self._new_words, self._model.language_models, self._model.factoring)
             ids[:, is_new] = new_ids[:, words[is_new] - self._first_new_word]
         return np.ascontiguousarray(ids.swapaxes(0, 1))
 

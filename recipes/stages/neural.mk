@@ -4,28 +4,42 @@
 ARCH = transformer
 ## the size of the network: tiny, base or big
 SIZE = tiny
-## how many BPE merges to learn, at most, from both languages together
+## how to train: default fits the run to the corpus; best trains for 50 epochs, with stronger dropout
+PRESET = default
+## what the network reads and writes: bpe, sentencepiece, char or word
+UNITS = bpe
+## how many BPE merges or SentencePiece pieces to learn, at most, from both languages together
 MERGES = 10000
 ## tokens of both languages to subword codes
-LEARN_BPE = learn-bpe -s $(MERGES)
+LEARN_BPE = learn-bpe --type $(UNITS) -s $(MERGES)
 ## more flags for train-nmt, such as --max-updates 20000
 TRAIN_FLAGS =
 ## trains a model directory; the pairs, --dev SRC TGT, --codes FILE and --output DIR are added as arguments
-TRAIN = train-nmt --arch $(ARCH) --preset $(SIZE) --seed $(SEED) $(threads) $(device) $(TRAIN_FLAGS)
+TRAIN = train-nmt --arch $(ARCH) --preset $(SIZE) --seed $(SEED) $(threads) $(device) $(chosen_flags) $(TRAIN_FLAGS)
 ## where the network runs: cpu, cuda or cuda:N (default: CUDA when present)
 DEVICE =
+
+$(call require_choice,PRESET,default best)
+$(call require_choice,UNITS,bpe sentencepiece char word)
+best_flags = --max-epochs 50 --dropout 0.25 --batch-tokens 4096
+char_flags = --max-length 600
+chosen_flags = $($(PRESET)_flags) $($(UNITS)_flags)
+codes = $(if $(filter word,$(UNITS)),,codes)
 
 device = $(call resource,--device,$(DEVICE))
 TRAIN_files = $(TRAIN_FLAGS_files)
 
-codes: clean.src clean.tgt settings/LEARN_BPE
-	cat clean.src clean.tgt | ($(LEARN_BPE)) > $@.part
+# The including recipe may name other pairs.
+training_pairs ?= pairs
+
+codes: $(training_pairs) settings/LEARN_BPE
+	tr '\t' '\n' < $< | ($(LEARN_BPE)) > $@.part
 
 # Training resumes from what it finds in neural-model, so other data or settings must first move that aside.
-training-started: pairs codes text/dev.src text/dev.tgt settings/TRAIN
+training-started: $(training_pairs) $(codes) text/dev.src text/dev.tgt settings/TRAIN
 	if [ -e neural-model ]; then rm -rf neural-model.previous; mv neural-model neural-model.previous; fi
 	touch $@
 
 training-finished: training-started
-	$(launcher) $(TRAIN) pairs --dev text/dev.src text/dev.tgt --codes codes --output neural-model
+	$(launcher) $(TRAIN) $(training_pairs) --dev text/dev.src text/dev.tgt $(codes:%=--codes %) --output neural-model
 	touch $@
