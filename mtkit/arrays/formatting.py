@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtkit.arrays.hashing import mix
-from mtkit.arrays.instructions import CHUNK_BYTES, copy_chunk
+from mtkit.arrays.instructions import CHUNK_BYTES, binary_exponent, copy_chunk, float_bits
 from mtkit.arrays.kernels import inlined, kernel, step
 
 NUMBER_BYTES = 16  # enough for any number of up to eight digits, with the character after it
@@ -97,7 +97,7 @@ def put_integer(text: np.ndarray, position: int, value: int) -> int:
 @inlined
 def put_number(text: np.ndarray, position: int, value: float, style: NumberStyle) -> int:
     """A finite number, as by printf's %g."""
-    slot = mix(0, np.float64(value).view(np.int64)) & _RECENT_NUMBERS - 1
+    slot = mix(0, float_bits(value)) & _RECENT_NUMBERS - 1
     if style.recent[slot] == value:
         copy_chunk(text, position, style.recent_text, slot * CHUNK_BYTES)
         return position + style.recent_lengths[slot]
@@ -114,7 +114,7 @@ def _put_new_number(text: np.ndarray, position: int, value: float, digits: int) 
     if value < _SMALLEST_NUMBER or (value < _power_of_ten(digits) and value == int(value)):
         return put_integer(text, position, int(value))
     # 1233 / 4096 is close to log10(2), so the binary exponent gives the decimal one or one less.
-    exponent = ((np.float64(value).view(np.int64) >> 52) - 1023) * 1233 >> 12
+    exponent = binary_exponent(value) * 1233 >> 12
     exponent += value >= _power_of_ten(exponent + 1)
     mantissa = int(np.rint(value * _power_of_ten(digits - 1 - exponent)))
     if mantissa >= _power_of_ten(digits):

@@ -1,6 +1,7 @@
-"""Two machine instructions that Numba does not emit by itself. Each has a plain twin for NUMBA_DISABLE_JIT=1."""
+"""Steering the code that Numba emits. Each instruction has a plain twin for NUMBA_DISABLE_JIT=1."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -8,7 +9,23 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from mtkit.arrays.kernels import inlined
+
 CHUNK_BYTES = 16
+
+# Numba compiles a callee once more for each literal or int32 that reaches it; this makes either a plain int64.
+plain_int = cast(Callable[[Any], int], np.int64)
+
+
+@inlined
+def float_bits(value: float) -> int:
+    return plain_int(np.float64(value).view(np.int64))
+
+
+@inlined
+def binary_exponent(value: float) -> int:
+    """floor(log2(value)), for a value above 0."""
+    return (float_bits(value) >> 52) - 1023
 
 
 def prefetch(array: np.ndarray, index: int) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mtkit.arrays.instructions import prefetch
+from mtkit.arrays.instructions import plain_int, prefetch
 from mtkit.arrays.kernels import inlined, kernel, step
 
 _INSERTION_SORT_ROWS = 8
@@ -89,7 +89,7 @@ def _pack_keys(rows: np.ndarray, columns: int, number_bits: int, keys: np.ndarra
 @kernel
 def _break_ties(rows: np.ndarray, start: int, stop: int, number_bits: int, keys: np.ndarray, spare: np.ndarray) -> None:
     """Turn sorted keys into row numbers, ordering equal keys by columns `start` to `stop`."""
-    low, number_mask = 0, (1 << number_bits) - 1
+    low, number_mask = plain_int(0), (1 << number_bits) - 1
     while low < len(keys):
         high, key = low, keys[low] >> number_bits
         while high < len(keys) and keys[high] >> number_bits == key:

@@ -17,6 +17,7 @@ from mtkit.arrays.formatting import (
     put_word,
     text_buffer,
 )
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import kernel
 
 DIGITS = 7
@@ -50,7 +51,7 @@ def _put_ngrams(
     numbers: np.ndarray,
     backoffs: np.ndarray,
 ) -> int:
-    position, order = np.int64(0), words.shape[1] - 1
+    position, order = plain_int(0), words.shape[1] - 1
     for row in range(len(words)):
         position = put_byte(text, put_number(text, position, np.float64(numbers[row, order]), style), TAB)
         for column in range(order - 1, -1, -1):

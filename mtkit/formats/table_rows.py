@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtkit.arrays.instructions import binary_exponent, plain_int
 from mtkit.arrays.kernels import inlined
 
 BITS_IN_A_COLUMN = 31
@@ -48,7 +49,7 @@ def pack_links(shape: Shape, masks: np.ndarray, length: int, rows: np.ndarray, r
 def unpack_links(shape: Shape, rows: np.ndarray, row: int, first_column: int, masks: np.ndarray) -> None:
     target = 0
     for column in range(first_column, first_column + shape.link_columns):
-        packed = np.int64(rows[np.uint64(row), np.uint64(column)])
+        packed = plain_int(rows[np.uint64(row), np.uint64(column)])
         for _ in range(min(shape.masks_in_a_column, shape.target_width - target)):
             masks[np.uint64(target)] = packed & (1 << shape.source_width) - 1
             packed >>= shape.source_width
@@ -57,5 +58,5 @@ def unpack_links(shape: Shape, rows: np.ndarray, row: int, first_column: int, ma
 
 @inlined
 def lowest_bit(mask: int) -> int:
-    """The position of the lowest bit set in a mask that is not 0, read from a float's exponent."""
-    return (np.float64(mask & -mask).view(np.int64) >> 52) - 1023
+    """The position of the lowest bit set in a mask that is not 0."""
+    return binary_exponent(float(mask & -mask))

@@ -23,6 +23,7 @@ from mtkit.arrays.formatting import (
     put_word,
     text_buffer,
 )
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined, kernel, step
 from mtkit.formats.table_rows import Shape, lowest_bit, phrase_length, unpack_links
 
@@ -73,9 +74,9 @@ def _put_lines(
     counts: np.ndarray,
     masks: np.ndarray,
 ) -> int:
-    position = np.int64(0)
+    position = plain_int(0)
     for row in range(len(rows)):
-        position = _put_phrase(text, position, spellings, rows, row, np.int64(0), shape.source_width, shape.end)
+        position = _put_phrase(text, position, spellings, rows, row, plain_int(0), shape.source_width, shape.end)
         position = _put_phrase(text, position, spellings, rows, row, shape.source_width, shape.target_width, shape.end)
         position = _put_numbers(text, position, scores, row, style)
         if len(counts):
@@ -92,7 +93,7 @@ def _put_phrase(
     text: np.ndarray, position: int, spellings: Spellings, rows: np.ndarray, row: int, first: int, width: int, end: int
 ) -> int:
     for column in range(first, first + phrase_length(rows, row, first, width, end)):
-        position = put_word(text, position, spellings, np.int64(rows[np.uint64(row), np.uint64(column)]))
+        position = put_word(text, position, spellings, plain_int(rows[np.uint64(row), np.uint64(column)]))
     return put_word(text, position, spellings, end)
 
 

@@ -129,6 +129,12 @@ def test_same_bytes_on_threads_and_on_disk(tmp_path):
     assert not any(spill.iterdir())
 
 
+def test_empty_lines_are_sentences_as_for_lmplz_with_a_warning():
+    result = run("train-lm", "-o", 2, stdin=f"\n{TINY} \r\n")
+    assert ("<s>", "</s>") in parse_arpa(result.stdout)
+    assert "each empty line, 2 in all" in result.stderr
+
+
 def test_no_words_is_an_error_and_leaves_no_file(tmp_path):
     assert "no words" in refusal("train-lm", "--output", tmp_path / "lm", stdin="\n \n")
     assert not any(tmp_path.iterdir())

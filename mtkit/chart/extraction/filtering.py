@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined, kernel, step
 from mtkit.arrays.vocabulary import EncodedText
 from mtkit.formats.table_rows import Shape, phrase_length
@@ -33,7 +34,7 @@ def matching_rules(rules: np.ndarray, shape: Shape, gap_word: int, index: TextIn
 def _mark_matches(rules: np.ndarray, shape: Shape, gap_word: int, index: TextIndex, is_match: np.ndarray) -> None:
     lines_with = index.lines_with
     for rule in range(len(rules)):
-        length = phrase_length(rules, rule, np.int64(0), shape.source_width, shape.end)
+        length = phrase_length(rules, rule, plain_int(0), shape.source_width, shape.end)
         start, stop = 0, len(lines_with.words) + 1
         for word in rules[rule, :length]:  # Only the lines with its rarest word need trying.
             if word != gap_word and lines_with.starts[word + 1] - lines_with.starts[word] < stop - start:
@@ -47,7 +48,7 @@ def _mark_matches(rules: np.ndarray, shape: Shape, gap_word: int, index: TextInd
 @step
 def _matches(symbols: np.ndarray, gap_word: int, text: EncodedText, line: int) -> bool:
     """A gap takes one word or more, so it is enough to place each run of words as early as it will go."""
-    position, end, start = text.starts[line], text.starts[line + 1], np.int64(0)
+    position, end, start = text.starts[line], text.starts[line + 1], plain_int(0)
     while start < len(symbols):
         stop = start + 1
         if symbols[start] != gap_word:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined, kernel, step
 from mtkit.formats.table_rows import Shape, pack_links
 from mtkit.phrase.extraction.corpus import Batch
@@ -50,14 +51,14 @@ def rule_rows(batch: Batch, shape: Shape, gap_word: int) -> np.ndarray:
 
 @kernel
 def _extract(batch: Batch, bench: _Workbench, rows: np.ndarray) -> int:
-    row, max_span = np.int64(0), bench.shape.target_width
+    row, max_span = plain_int(0), bench.shape.target_width
     for line in range(len(batch.source.starts) - 1):
         sources, targets = lengths(batch, line)
         load_sentence(batch, line, bench.sentence)
         cores = find_cores(bench.sentence, sources, targets, max_span)
         source = batch.source.words[batch.source.starts[line] :]
         target = batch.target.words[batch.target.starts[line] :]
-        first_core = np.int64(0)  # that starts at the same target word
+        first_core = plain_int(0)  # that starts at the same target word
         for core in range(cores):
             first_target, last_target, least_first, least_last, earliest, latest = core_at(bench.sentence, core)
             if first_target != bench.sentence.cores[first_core, 0]:

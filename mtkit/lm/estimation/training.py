@@ -23,7 +23,7 @@ from mtkit.formats.escapes import escape_lm_word
 from mtkit.lm.estimation.counting import END, SYMBOLS, UNKNOWN, find_ngrams, row_format, text_rows
 from mtkit.lm.estimation.probabilities import Estimates, Estimator, estimate_block, estimate_unigrams
 from mtkit.lm.estimation.smoothing import LARGEST_COUNT_USED, counts_of_counts, fixed_weights, kneser_ney
-from mtkit.streams import FileName, Progress, UsageError, UserError, map_in_order, open_output
+from mtkit.streams import FileName, Progress, UsageError, UserError, map_in_order, open_output, warn
 
 DEFAULT_MEMORY = 2 << 30
 _BATCH_LINES = 10_000
@@ -87,6 +87,7 @@ def _prune_by_order(settings: Settings) -> list[int]:
 def _encode(blocks: Iterable[bytes], vocabulary: Vocabulary, order: int, workspace: Workspace) -> Iterator[EncodedText]:
     """Batches of lines whose rows make a run, whatever the size of the blocks."""
     rows_in_a_run = min(workspace.largest_block_bytes, _MOST_BYTES_IN_A_RUN) // (4 * (order + 1))
+    empty_lines = 0
     with Progress("counting") as progress:
         for block in blocks:
             text = vocabulary.encode(block)
@@ -95,7 +96,10 @@ def _encode(blocks: Iterable[bytes], vocabulary: Vocabulary, order: int, workspa
             for first in range(0, lines, step):
                 starts = text.starts[first : first + step + 1]
                 yield EncodedText(text.words[starts[0] : starts[-1]], starts - starts[0])
+            empty_lines += int((np.diff(text.starts) == 0).sum())
             progress.advance(lines)
+    if empty_lines and len(vocabulary):
+        warn(f"each empty line, {empty_lines:,} in all, counts as a sentence of no words; remove them if they are not")
 
 
 def _gather_statistics(rows: RowSorter, vocabulary_size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -150,7 +154,7 @@ def _lines(
             backoffs = np.zeros(0 if is_highest else len(ngrams), np.int32)
             if not is_highest:
                 is_context = (ngrams[:, 0] != END) & (ngrams[:, 0] != UNKNOWN)
-                start, used = used, used + np.count_nonzero(is_context)
+                start, used = used, used + int(is_context.sum())
                 backoffs[is_context] = section.backoffs.read(start, used)[:, 0]
             yield ngrams, backoffs.view(np.float32)
             progress.advance(len(ngrams))

@@ -57,7 +57,7 @@ class AlignedCorpus:
                     EncodedText(spool.read(bounds[0], bounds[-1]).reshape(-1), bounds - bounds[0])
                     for spool, bounds in zip(self._columns, starts[first : last + 1].T, strict=True)
                 )
-                yield Batch(*(text._replace(words=new_ids[text.words]) for text in (source, target)), links=links)
+                yield Batch(_renumbered(source, new_ids), _renumbered(target, new_ids), links)
             offsets = starts[-1]
 
     def _add(self, batch: Batch) -> None:
@@ -70,6 +70,10 @@ class AlignedCorpus:
 
 def line_of_each_word(text: EncodedText) -> np.ndarray:
     return np.repeat(np.arange(len(text.starts) - 1), np.diff(text.starts))
+
+
+def _renumbered(text: EncodedText, new_ids: np.ndarray) -> EncodedText:
+    return EncodedText(new_ids[text.words], text.starts)
 
 
 class _LinkReader:

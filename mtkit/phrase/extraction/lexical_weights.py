@@ -8,6 +8,7 @@ An unlinked word takes p(e | NULL). lex(f|e) is the mirror image, with links of 
 import numpy as np
 
 from mtkit.arrays.hashing import find_slot
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined, kernel, step
 from mtkit.formats.table_rows import Shape, lowest_bit, phrase_length, unpack_links
 from mtkit.phrase.extraction.layout import Columns, columns_of
@@ -47,24 +48,24 @@ def _weigh(
     pairs: np.ndarray, pair: int, shape: Shape, lexicon: Lexicon, masks: np.ndarray, sums: np.ndarray
 ) -> tuple[float, float]:
     """Both weights under one alignment. `sums` collects each source word's probabilities, and their number."""
-    sources = phrase_length(pairs, pair, np.int64(0), shape.source_width, shape.end)
+    sources = phrase_length(pairs, pair, plain_int(0), shape.source_width, shape.end)
     for source in range(sources):
         sums[source, 0] = sums[source, 1] = 0
     inverse = direct = 1.0
     for target in range(phrase_length(pairs, pair, shape.source_width, shape.target_width, shape.end)):
-        word, mask, total, links = np.int64(pairs[pair, shape.source_width + target]), masks[target], 0.0, 0
+        word, mask, total, links = plain_int(pairs[pair, shape.source_width + target]), masks[target], 0.0, 0
         while mask:
-            source = np.uint64(lowest_bit(mask))
-            entry = _entry(lexicon, np.int64(pairs[pair, source]), word)
+            source = lowest_bit(mask)
+            entry = _entry(lexicon, plain_int(pairs[pair, source]), word)
             sums[source, 0] += lexicon.probabilities[entry, 0]
             sums[source, 1] += 1
             mask, total, links = mask & mask - 1, total + lexicon.probabilities[entry, 1], links + 1
         direct *= total / links if links else lexicon.probabilities[_entry(lexicon, shape.end, word), 1]
-    for position in range(sources):
-        if sums[position, 1]:
-            inverse *= sums[position, 0] / sums[position, 1]
+    for source in range(sources):
+        if sums[source, 1]:
+            inverse *= sums[source, 0] / sums[source, 1]
         else:
-            inverse *= lexicon.probabilities[_entry(lexicon, np.int64(pairs[pair, position]), shape.end), 0]
+            inverse *= lexicon.probabilities[_entry(lexicon, plain_int(pairs[pair, source]), shape.end), 0]
     return inverse, direct
 
 

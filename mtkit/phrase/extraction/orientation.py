@@ -6,6 +6,7 @@ Manning 2008) also accepts a consistent block of any size that touches it.
 
 import numpy as np
 
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined, step
 from mtkit.phrase.extraction.corpus import MAX_WORDS, Batch
 from mtkit.phrase.extraction.layout import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
@@ -33,7 +34,7 @@ def mark_corners(sentence: Sentence, sources: int, targets: int, is_hierarchical
     # Imaginary links join the two starts and the two ends.
     corners[0, 0] = corners[targets + 1, sources + 1] = ALL_CORNERS
     if is_hierarchical:
-        for core in range(find_cores(sentence, sources, targets, np.int64(MAX_WORDS))):
+        for core in range(find_cores(sentence, sources, targets, plain_int(MAX_WORDS))):
             first_target, last_target, first, last, earliest, latest = core_at(sentence, core)
             for source in range(earliest, first + 1):
                 corners[first_target + 1, source + 1] |= FIRST_FIRST

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined, kernel, step
 from mtkit.arrays.rows import shared_columns
 from mtkit.formats.table_rows import Shape, unpack_links
@@ -43,8 +44,8 @@ def _collect(
     for pair in range(len(pairs)):
         start, stop = starts[pair], starts[pair + 1]
         counts[pair], direct, inverse = _choose_links(occurrences, shared, weights, start, stop, shape, columns, masks)
-        _copy(occurrences, start, shape.target_width, shape.source_width, pairs, pair, np.int64(0))
-        _copy(occurrences, start, np.int64(0), shape.target_width, pairs, pair, shape.source_width)
+        _copy(occurrences, start, shape.target_width, shape.source_width, pairs, pair, plain_int(0))
+        _copy(occurrences, start, plain_int(0), shape.target_width, pairs, pair, shape.source_width)
         _copy(occurrences, direct, columns.variant, 1 + shape.link_columns, pairs, pair, columns.variant)
         _copy(occurrences, inverse, columns.links, shape.link_columns, pairs, pair, columns.inverse_links)
         if pairs.shape[1] > columns.orientations:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined, kernel, step
 from mtkit.formats.table_rows import Shape, pack_links
 from mtkit.phrase.extraction.corpus import Batch
@@ -42,7 +43,7 @@ def _extract(
     masks: np.ndarray,
     rows: np.ndarray,
 ) -> int:
-    row, max_length = np.int64(0), shape.source_width
+    row, max_length = plain_int(0), shape.source_width
     for line in range(len(batch.source.starts) - 1):
         sources, targets = lengths(batch, line)
         load_sentence(batch, line, sentence)
