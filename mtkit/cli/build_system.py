@@ -40,9 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mtkit.system.directory import RerankerSettings, TextSteps, build_system, text_steps
+    from mtkit.text.truecasing import Truecaser
 
     if args.tokenized and (args.truecase or args.lowercase or args.replaced or args.tokenizer != "moses"):
         raise UsageError("--tokenized means no text steps; leave out either it or the flags that describe them")
+    if args.truecase and "truecase" not in dict(args.replaced):
+        Truecaser(args.truecase)  # A wrong file should be refused now, not when the system is used.
     steps = TextSteps([], [])
     if not args.tokenized:
         steps = text_steps(args.tokenizer, args.lowercase, args.truecase, dict(args.replaced))

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from mtkit.formats.languages import LanguageChooser, base_language, find_language, language_code
-from mtkit.formats.units import Languages, Unit
+from mtkit.formats.units import Languages, Unit, suffix_of
 from mtkit.streams import FileName, UserError, name_of, read_lines
 from mtkit.streams.reading import MAX_LINE_CHARACTERS
 
@@ -35,9 +35,9 @@ class Columns(NamedTuple):
     header: Row = (0, [])
 
 
-def read_table(path: FileName, languages: Languages, always_quoted: bool = False) -> Iterator[Unit]:
-    """`always_quoted` is for tables whose cells are not sentences, so that none is likely to be a quotation."""
-    name, (separator, rows) = name_of(path), _open_table(path, always_quoted)
+def read_table(path: FileName, languages: Languages, of_terms: bool = False) -> Iterator[Unit]:
+    """In a table `of_terms`, quotation marks are never text, and a tab may add a comment to any row."""
+    name, (separator, rows) = name_of(path), _open_table(path, of_terms)
     top = list(islice(rows, HEADER_ROWS))
     if not top:
         return
@@ -46,7 +46,7 @@ def read_table(path: FileName, languages: Languages, always_quoted: bool = False
     usual = Counter(len(cells) for _, cells in top if len(cells) > 1).most_common(1)
     width = len(header) or max([columns.targets[0] + 1, *(width for width, _ in usual)])
     for number, cells in chain(top, rows):
-        if any(cells[width:]) and (header or separator != "\t"):
+        if any(cells[width:]) and (header or separator != "\t" or not of_terms):
             raise UserError(
                 f"{name}, line {number}: {len(cells)} fields, where the table has {width}; "
                 f"put quotation marks around text that holds {separator!r}"
@@ -59,18 +59,18 @@ def read_table(path: FileName, languages: Languages, always_quoted: bool = False
 
 def read_cells(path: FileName) -> Iterator[Row]:
     """The rows of a table whose columns are not languages."""
-    return _open_table(path, always_quoted=False)[1]
+    return _open_table(path, of_terms=False)[1]
 
 
-def _open_table(path: FileName, always_quoted: bool) -> tuple[str, Iterator[Row]]:
+def _open_table(path: FileName, of_terms: bool) -> tuple[str, Iterator[Row]]:
     """Its separator and its rows."""
     name, lines = name_of(path), read_lines(path)
     sample = list(islice(lines, SAMPLE_LINES))
     if not any(line.strip() for line in sample):
         sample += list(lines)
-    if len(sample) == 1 and "\r" in sample[0].strip():
-        raise UserError(f"{name} ends its lines with carriage returns alone; save it as CSV in UTF-8")
-    quoted_tabs = always_quoted or _quotes_its_cells("\n".join(sample))
+    if len(sample) == 1:  # Spreadsheets on the Mac can still end rows with a carriage return alone.
+        sample = sample[0].split("\r")
+    quoted_tabs = of_terms or _quotes_its_cells("\n".join(sample))
     separator = _separator(sample, quoted_tabs, name)
     return separator, _rows(chain(sample, lines), separator, quoted_tabs, name)
 
@@ -121,7 +121,9 @@ def _separator(sample: Sequence[str], quoted_tabs: bool, name: str) -> str:
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     best = max(SEPARATORS, key=regularity)
-    if not regularity(best) and any(_rows(sample, ",", quoted_tabs, name)):
+    # Sentences have commas too, so a file named as tab-separated must show another separator on nearly every line.
+    needed = 0.7 * sum(map(bool, map(str.strip, sample))) if suffix_of(name) == ".tsv" and best != "\t" else 0
+    if regularity(best) <= needed and any(_rows(sample, ",", quoted_tabs, name)):
         raise UserError(f"{name} has only one column; put a tab, comma or semicolon between source and target")
     return best
 

@@ -1,5 +1,6 @@
 """Reading XML by its own declaration, without ever opening a DTD, an external entity or the network."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,7 +12,10 @@ from mtkit.streams.reading import open_input
 Element = etree._Element
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut"})  # Their content is markup of the original file.
+NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut", "x"})  # Their content is markup of the original file.
+
+_DROPPED = "\0"  # XML cannot hold this character.
+_BETWEEN_WORDS = re.compile(r"(?<=[^\s\0])\0+(?=\w)")
 
 
 def name(element: Element) -> str:
@@ -49,20 +53,20 @@ def parse_document(data: bytes, path: FileName) -> etree._ElementTree:
 
 def segment_text(segment: Element | None, keep_codes: bool = False) -> str:
     """The text of a TMX or XLIFF segment. A dropped code that stood between two words leaves a space."""
-    if segment is None:
-        return ""
-    text = segment.text or ""
-    for child in segment:
-        tail = child.tail or ""
-        if name(child) in NATIVE_CODES or name(child) == "x":
-            if keep_codes:
-                text += "".join(child.itertext()) or child.get("equiv-text", "")
-            elif name(child) in ("ph", "x") and text[-1:].strip() and tail[:1].isalnum():
-                text += " "
-        elif name(child):
-            text += segment_text(child, keep_codes)
-        text += tail
-    return text
+    text = "" if segment is None else "".join(_texts(segment, keep_codes))
+    return _BETWEEN_WORDS.sub(" ", text).replace(_DROPPED, "") if _DROPPED in text else text
+
+
+def _texts(element: Element, keep_codes: bool) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if name(child) not in NATIVE_CODES:
+            yield from _texts(child, keep_codes) if name(child) else ()
+        elif keep_codes:
+            yield "".join(child.itertext()) or child.get("equiv-text", "")
+        elif name(child) in ("ph", "x"):
+            yield _DROPPED
+        yield child.tail or ""
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from mtkit.decoding import Hypothesis
 from mtkit.system.kept import TERM, Fixed
@@ -10,7 +11,8 @@ from mtkit.text.spans import Span, locate
 from mtkit.text.truecasing import capitalize
 
 SPACED_IN_FRENCH = frozenset("?!:;%«»")
-SPACED_AS_IN_SOURCE = frozenset("/\\_—–#$€£")  # Whether these touch a number or an address is the author's choice.
+SYMBOLS = frozenset("/\\_#@&*+=|~^<>[]")  # No language has a rule for the spaces around these.
+SPACED_AS_IN_SOURCE = SYMBOLS | frozenset("—–$€£")
 
 
 @dataclass
@@ -115,21 +117,27 @@ class Draft:
             first.text = capitalize(first.text, language)
 
     def _follow_source_spacing(self, language: str) -> None:
-        """Where a fixed span meets the same neighbour as in the source, as in `{width}px`, space them as there."""
-        source = self.prepared.source.text
-        for left, right in zip(self.words, self.words[1:], strict=False):
-            if left.fixed and source.startswith(right.text, left.fixed.span.end):
-                touching, neighbour = True, right.text
-            elif right.fixed and source.endswith(left.text, 0, right.fixed.span.start):
-                touching, neighbour = True, left.text
-            elif left.fixed and source.startswith(f" {right.text}", left.fixed.span.end):
-                touching, neighbour = False, right.text
-            elif right.fixed and source.endswith(f"{left.text} ", 0, right.fixed.span.start):
-                touching, neighbour = False, left.text
-            else:
-                touching, neighbour = False, ""
-            seam = left.text[-1:] + right.text[:1]
-            if touching and not (language == "fr" and neighbour in SPACED_IN_FRENCH):
+        """Neighbours that were copied, as in `{width}px` or `C++`, keep the spacing that they had."""
+        for left, right in pairwise(self.words):
+            gap, seam = _gap_in(self.prepared.source.text, left, right), left.text[-1:] + right.text[:1]
+            if gap == "" and not (language == "fr" and SPACED_IN_FRENCH.intersection(seam)):
                 right.gap = ""
-            elif neighbour in SPACED_AS_IN_SOURCE or (left.fixed or right.fixed) and seam.isascii() and seam.isalnum():
+            elif gap and SPACED_AS_IN_SOURCE.intersection(seam) or (left.fixed or right.fixed) and _is_one_word(seam):
                 right.gap = right.gap or " "
+
+
+def _gap_in(source: str, left: Word, right: Word) -> str | None:
+    """What stood between these two in the source, if they were neighbours there."""
+    for gap in (" ", ""):
+        if left.fixed and source.startswith(gap + right.text, left.fixed.span.end):
+            return gap
+        if right.fixed and source.endswith(left.text + gap, 0, right.fixed.span.start):
+            return gap
+        has_symbol = not SYMBOLS.isdisjoint(left.text[-1:] + right.text[:1])
+        if has_symbol and not (left.fixed or right.fixed) and left.text + gap + right.text in source:
+            return gap
+    return None
+
+
+def _is_one_word(seam: str) -> bool:
+    return seam.isascii() and seam.isalnum()

@@ -16,6 +16,7 @@ from mtkit.text.spans import Span
 
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 _BETWEEN_FORMS = regex.compile(rf"(?V1)(?:{patterns.ENTITY}|\([^()]*\))(*SKIP)(*FAIL)|[|;]")
+_SENTENCE_CASE = regex.compile(r"\p{Lu}\p{Ll}+(?: \p{Ll}+)+")
 _PLAIN_MARKS = str.maketrans("’ʼ‐‑İ", "''--I")
 
 Words = tuple[str, ...]
@@ -41,7 +42,8 @@ class Glossary:
 
     @classmethod
     def read(cls, paths: Iterable[FileName], languages: Languages) -> Self:
-        return cls(term for path in paths for term in _read_terms(path, languages))
+        files = (list(_read_terms(path, languages)) for path in paths)
+        return cls(term for terms in files for term in _without_habitual_capitals(terms))
 
     def find(self, text: str, kept: Sequence[Fixed] = ()) -> list[Fixed]:
         """The terms, and the kept spans but for numbers that are part of a term, from left to right."""
@@ -81,6 +83,15 @@ def _forms_in_another_case(found: Words, spellings: dict[Words, list[str]]) -> l
     return None
 
 
+def _without_habitual_capitals(terms: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """If every term starts with a capital, even one like "Central bank", then only a name's capital means anything."""
+    sources = [source.strip() for source, _ in terms]
+    if any(source[:1].islower() for source in sources) or not any(map(_SENTENCE_CASE.fullmatch, sources)):
+        return terms
+    return [(source[0].lower() + source[1:] if source[1:].islower() and source not in target else source, target)
+            for source, (_, target) in zip(sources, terms, strict=True)]
+
+
 def _plain(word: str) -> str:
     return word if word.isascii() else unicodedata.normalize("NFC", word).translate(_PLAIN_MARKS)
 
@@ -92,7 +103,7 @@ def _lines(cell: str) -> list[str]:
 def _read_terms(path: FileName, languages: Languages) -> Iterator[tuple[str, str]]:
     is_table = format_of(path) == "table"
     complete, one_sided = 0, []
-    units = read_table(path, languages, always_quoted=True) if is_table else read_units(path, languages)
+    units = read_table(path, languages, of_terms=True) if is_table else read_units(path, languages)
     for source, target, _ in units:
         if not (source.strip() and target.strip()):
             one_sided.append(source or target)

@@ -1,5 +1,6 @@
 """A translation memory: stored translations, looked up exactly or by the nearest source."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,9 +8,11 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from mtkit.formats.units import Languages, read_units
-from mtkit.streams import FileName, Progress, UserError, name_of
+from mtkit.streams import FileName, Progress, UserError, name_of, report
 from mtkit.system.fuzzy_index import FuzzyIndex
 from mtkit.system.markup import TAG
+
+_SPACES_AT_LINE_END = re.compile(r"(?<! ) +(?=\n)")
 
 
 class Match(NamedTuple):
@@ -25,7 +28,7 @@ class Memory:
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
         self._translations: dict[str, list[str]] = {}
         for source, target in pairs:
-            self._translations.setdefault(_key(source), []).append(target.strip())
+            self._translations.setdefault(_key(source), []).append(_SPACES_AT_LINE_END.sub("", target.strip()))
 
     @classmethod
     def read(cls, paths: Iterable[FileName], languages: Languages) -> Self:
@@ -74,12 +77,16 @@ def _shape(text: str) -> str:
 
 
 def _read_pairs(path: FileName, languages: Languages) -> Iterator[tuple[str, str]]:
-    usable = 0
+    usable = skipped = 0
     with Progress(f"reading {name_of(path)}", unit="pairs") as progress:
         for source, target, fuzzy in read_units(path, languages, keep_codes=True):
             if source.strip() and target.strip() and not fuzzy:
                 usable += 1
-                progress.advance()
                 yield source, target
+            else:
+                skipped += 1
+            progress.advance()
     if not usable:
         raise UserError(f"{name_of(path)} holds no finished translation; give TMX, or source and target on each line")
+    if skipped:
+        report(f"{name_of(path)}: skipped {skipped:,} with only one language or marked for review")

@@ -34,8 +34,14 @@ def place_tags(markup: Markup, words: Correspondence) -> str:
         start, end = spans[cut - 1].end if cut else 0, spans[cut].start if cut < len(spans) else len(text)
         tags = list(group)
         gap = "" if _rejoins_word(tags, words) else text[start:end]
+        spaces = _spaces(tags, gap)
+        # A tag that has moved to the paragraph's edge has no word there to keep its distance from.
+        if cut == 0 and markup.text[: tags[0].tag.position].strip():
+            spaces[0] = gap
+        if cut == len(spans) and markup.text[tags[-1].tag.position :].strip():
+            spaces[-1] = gap
         pieces.append(markup.escape(text[position:start]))
-        for space, item in zip(_spaces(tags, gap), [*tags, None], strict=True):
+        for space, item in zip(spaces, [*tags, None], strict=True):
             pieces += [markup.escape(space), item.tag.text if item else ""]
         position = end
     return "".join(pieces) + markup.escape(text[position:])

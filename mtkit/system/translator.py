@@ -67,7 +67,7 @@ class Translator:
         self._linker = Linker(stored.aligner, self._chain, trust_model=not any(map(is_neural, stored.models)))
 
     def translate(self, lines: Iterable[str], terms: Iterable[Terms] | None = None) -> list[str]:
-        """A translation for each line. `terms` gives each line its own (source, target) pairs, for the glossary."""
+        """A translation for each line. `terms` gives each line its own (source, target) pairs, as its glossary."""
         return [ranked[0].text for ranked in self.candidates(lines, terms=terms)]
 
     def candidates(

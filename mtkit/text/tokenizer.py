@@ -129,7 +129,8 @@ class MosesTokenizer:
     def _library(self) -> Any:
         import sacremoses
 
-        library = sacremoses.MosesTokenizer(self._language)
+        # Only these have rules of their own; for Chinese it would spend a second on letters that no shape has.
+        library = sacremoses.MosesTokenizer(self._language if self._language in ("en", "fr", "it") else "und")
         library.handles_nonbreaking_prefixes = str  # A shape cannot show an abbreviation.
         return library
 

@@ -13,10 +13,11 @@ class Inline(NamedTuple, Generic[Payload]):
     payload: Payload  # whatever the format needs to write it again
     key: object  # the same for the two tags of an element
     name: str  # as in HTML, where that tells the translator something: "code", "br"
-    form: str  # OPENS, CLOSES or ALONE
+    form: str  # OPENS, CLOSES, ALONE or WORD
 
 
 OPENS, CLOSES, ALONE = "<{}>", "</{}>", "<{}/>"
+WORD = "{{{}}}"  # a placeholder, which the model moves as it would a word
 
 
 class Segment(Generic[Payload]):
@@ -26,7 +27,7 @@ class Segment(Generic[Payload]):
         prefix = SYNTHETIC
         while prefix in text:
             prefix += "_"
-        self._pattern = re.compile(f"(</?{prefix}[^>]+>)")
+        self._pattern = re.compile(rf"(</?{prefix}[^>]+>|\{{{prefix}[^}}]+\}})")
         self._inline_of: dict[str, Inline[Payload]] = {}
         self.line = ""
         names: dict[object, str] = {}

@@ -7,7 +7,7 @@ from mtkit.formats import xliff, xml
 from mtkit.formats.languages import same_language
 from mtkit.streams import FileName, name_of, warn
 from mtkit.system.documents import Translate
-from mtkit.system.documents.segment import ALONE, CLOSES, OPENS, Inline, Segment
+from mtkit.system.documents.segment import ALONE, CLOSES, OPENS, WORD, Inline, Segment
 
 CONTAINERS = ("g", "mrk")
 PAIRED_CODES = {"bpt": OPENS, "bx": OPENS, "ept": CLOSES, "ex": CLOSES}
@@ -49,9 +49,19 @@ def _parts(parent: xml.Element) -> Iterator[str | Inline[xml.Element]]:
             yield from (Inline(child, child, role, OPENS), *_parts(child), Inline(child, child, role, CLOSES))
         elif name in PAIRED_CODES and (pair := _pair_of(child)):
             yield Inline(child, pair, "g", PAIRED_CODES[name])
+        elif child.get("ctype") == "lb":
+            yield Inline(child, child, "br", ALONE)
         else:
-            yield Inline(child, child, "br" if child.get("ctype") == "lb" else "x", ALONE)
+            yield Inline(child, child, "x", WORD if _stands_for_words(child) else ALONE)
         yield child.tail or ""
+
+
+def _stands_for_words(code: xml.Element) -> bool:
+    """A variable is spaced like a word, while a code that only formats touches one."""
+    previous = code.getprevious()
+    before = (code.getparent().text if previous is None else previous.tail) or ""
+    touches = before[-1:].isalnum() or (code.tail or "")[:1].isalnum()
+    return xml.name(code) in ("x", "ph", "mrk") and not touches
 
 
 def _is_container(element: xml.Element) -> bool:
