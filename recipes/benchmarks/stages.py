@@ -9,7 +9,7 @@ from comparing import compare_language_models, compare_lines, compare_tables
 from measuring import print_table
 
 from mtkit.formats.nbest import read_entries
-from mtkit.streams import write_lines
+from mtkit.streams import split_tokens, write_lines
 
 FAST_ALIGN = """
 fast_align -i {bitext} -d -o -v > forward
@@ -90,7 +90,7 @@ def eflomal(bench):
     theirs += "atools -i forward -j reverse -c grow-diag-final-and > peer.out"
 
     def quality():
-        bench.run("symmetrize forward reverse --method intersection > intersected")
+        bench.run("symmetrize forward reverse --method intersect > intersected")
         return f"{_error_rates(bench)} (its intersection {bench.error_rate('intersected')})"
 
     return Race(f"align --threads 1 {source} {target} > our.out", theirs, quality)
@@ -136,7 +136,8 @@ def tokenize(bench):
     return Race(
         f"tokenize -l en < {raw} > our.out",
         f"tokenizer.perl -l en -q < {raw} > peer.out",
-        lambda: compare_lines(bench.lines("our.out"), bench.lines("peer.out")),
+        # The script leaves some doubled and trailing spaces.
+        lambda: compare_lines(map(split_tokens, bench.lines("our.out")), map(split_tokens, bench.lines("peer.out"))),
     )
 
 

@@ -14,7 +14,8 @@ from tests.support import ROOT, command, environment, refusal, run, shell, write
 pytestmark = pytest.mark.cluster
 
 QUICK_TUNING = "TUNE=tune-model -tok none --rounds 1"
-TRAINING = f"{TINY_NETWORK} --max-updates 300 --batch-tokens 128 --validate-every 100 --patience 0"
+UPDATES = 1000  # Some seconds' worth, so that a signal finds training under way.
+TRAINING = f"{TINY_NETWORK} --max-updates {UPDATES} --batch-tokens 64 --validate-every {UPDATES // 2}"
 
 
 @pytest.fixture(autouse=True)
@@ -149,10 +150,21 @@ def test_training_is_requeued_on_preemption_and_near_its_time_limit(data):
     assert process.wait(300) == 0
 
     resumed_at = [record["update"] for record in events(model) if record["event"] == "resume"]
-    assert len(resumed_at) == 2 and 0 < resumed_at[0] < resumed_at[1] < 300
+    assert len(resumed_at) == 2 and 0 < resumed_at[0] < resumed_at[1] < UPDATES
     run("recipe", *arguments, "--work", "unbroken")
     for name in ("system/models/main/weights.safetensors", "test.hyp"):
         assert Path("run", name).read_bytes() == Path("unbroken", name).read_bytes()
+
+
+def test_training_on_two_gpus_runs_under_torchrun_and_is_requeued(data, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    process = start("recipe", "nmt", *data, "--tokenized", "MERGES=200", f"TRAIN_FLAGS={TRAINING}", "DEVICE=cpu",
+                    "--work", "run", "RUNNER=slurm", "SHARDS=1", "GPUS=2")
+    wait_until(lambda: has_trained_since("run/stages/neural-model", "start"))
+    shell(f"scancel --batch --signal=USR1 {queue()[0]}")
+    assert process.wait(600) == 0
+    (resumed,) = (record for record in events("run/stages/neural-model") if record["event"] == "resume")
+    assert resumed["processes"] == 2 and resumed["update"] > 0
 
 
 def test_the_example_script_requeues_itself(local_run):
