@@ -80,11 +80,9 @@ def _matching_descriptions(folders: Sequence[Path]) -> list[ModelDescription]:
 def _load_networks(
     folders: Sequence[Path], descriptions: Sequence[ModelDescription], settings: SearchSettings
 ) -> list["Network"]:
-    import torch
+    from mtkit.neural.devices import choose_device, tune_process
 
-    from mtkit.neural.devices import choose_device
-
-    torch.set_num_threads(settings.threads)
+    tune_process(settings.threads)
     device = choose_device(settings.device)
     return [load_network(folder, each.settings, device) for folder, each in zip(folders, descriptions, strict=True)]
 

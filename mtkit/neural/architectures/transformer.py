@@ -12,13 +12,13 @@ from mtkit.neural.architectures.layers import (
     attend_across,
     attend_within,
     dropped,
-    join_heads,
     padding_bias,
     sinusoids,
     split_heads,
     with_positions,
 )
 from mtkit.neural.architectures.products import Linear, with_round_rows
+from mtkit.neural.architectures.step_attention import attend_step
 from mtkit.neural.network import Network, State, Step
 from mtkit.neural.network_settings import NetworkSettings
 from mtkit.neural.sentences import Sentences
@@ -72,11 +72,9 @@ class SelfAttention(Block):
         return self.leave(stream, attend_within(projected, sentences, self.heads, causal))
 
     def step(self, stream: Tensor, cache: Tensor, ancestry: Tensor) -> Tensor:
-        projected = split_heads(self.query_key_value(self.enter(stream)), 3 * self.heads)
-        cache[:, :, -stream.shape[1] :] = projected[:, self.heads :]
-        keys, values = cache.chunk(2, dim=1)
-        context = functional.scaled_dot_product_attention(projected[:, : self.heads], keys, values, ancestry)
-        return self.leave(stream, join_heads(context))
+        projected, columns = self.query_key_value(self.enter(stream)), ancestry.shape[2]
+        cache[:, :, columns - stream.shape[1] : columns] = split_heads(projected, 3 * self.heads)[:, self.heads :]
+        return self.leave(stream, attend_step(projected, cache, ancestry)[0])
 
 
 class SourceAttention(Block):
@@ -90,13 +88,8 @@ class SourceAttention(Block):
         return self.leave(stream, attend_across(queries, target, self.key_value(encoded), source, self.heads))
 
     def step(self, stream: Tensor, memory: Tensor, padding: Tensor, report: bool) -> tuple[Tensor, Tensor | None]:
-        queries = split_heads(self.query(self.enter(stream)), self.heads)  # (sentences, heads, beam, width / heads)
-        keys, values = memory.chunk(2, dim=1)
-        if report:
-            weights = (queries @ keys.mT * queries.shape[-1] ** -0.5 + padding).softmax(dim=-1)
-            return self.leave(stream, join_heads(weights @ values)), weights.transpose(1, 2)
-        context = functional.scaled_dot_product_attention(queries, keys, values, padding)
-        return self.leave(stream, join_heads(context)), None
+        context, weights = attend_step(self.query(self.enter(stream)), memory, padding, report)
+        return self.leave(stream, context), weights
 
 
 class FeedForward(Block):
@@ -158,7 +151,7 @@ class Transformer(Network):
         ]
         cache = encoded.new_empty(len(memories), sentences, 2 * heads, max_steps * beam, self.settings.width // heads)
         ancestry = encoded.new_empty(sentences, 1, 0)
-        return TransformerState([padding_bias(source)[:, None], *memories], [ancestry], attention_layers, cache=cache)
+        return TransformerState([padding_bias(source), *memories], [ancestry], attention_layers, cache=cache)
 
     def step(self, state: State, ids: Tensor) -> Step:
         assert isinstance(state, TransformerState)
@@ -166,11 +159,10 @@ class Transformer(Network):
         padding, *memories = state.by_sentence
         itself = torch.eye(beam, device=ids.device).log().expand(sentences, beam, beam)
         ancestry = state.by_hypothesis[0] = torch.cat([state.by_hypothesis[0], itself], dim=2)
-        caches = state.cache[:, :, :, : ancestry.shape[2]]
         stream = self.embed_target(ids) + sinusoids(state.position + 1, self.settings.width, ids.device)[state.position]
         reported = []
-        for number, (layer, cache, memory) in enumerate(zip(self.decoder, caches, memories, strict=True)):
-            stream = layer.self_attention.step(stream, cache, ancestry[:, None])
+        for number, (layer, cache, memory) in enumerate(zip(self.decoder, state.cache, memories, strict=True)):
+            stream = layer.self_attention.step(stream, cache, ancestry)
             stream, weights = layer.source_attention.step(stream, memory, padding, number in state.attention_layers)
             stream = layer.feed_forward(stream)
             if weights is not None:

@@ -83,4 +83,5 @@ def _set_vocabularies(spec: Any, network: Any, vocabulary: NeuralVocabulary) -> 
 
 
 def _array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().numpy()
+    """A copy, because quantising works in place and tied tables share their memory."""
+    return tensor.detach().numpy().copy()

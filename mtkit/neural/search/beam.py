@@ -69,7 +69,9 @@ class BeamSearch:
             moves = moves._replace(totals=np.where(is_end, -np.inf, moves.totals))
             places = np.argsort(moves.totals == -np.inf, axis=1, kind="stable")[:, : self.beam]
             survivors = moves.at(np.arange(len(self.live))[:, None], places)
-            self.advance(_filling_gaps(self.goes_on(survivors, ends[-1].tasks, ends[-1].moves)), survivors)
+            goes_on = self.goes_on(survivors, ends[-1].tasks, ends[-1].moves)
+            survivors.totals[~goes_on] = -np.inf
+            self.advance(_rows_to_keep(goes_on), survivors)
         if not self.finished.all():
             raise UserError("the model's scores are not numbers, so its weights are damaged; copy or train it again")
         return _trace_back(steps, ends, len(self.tasks), with_forms=bool(self.tasks[0].forms))
@@ -101,7 +103,7 @@ class BeamSearch:
         end_column = self.end if self.predictor.shortlists is None else 0
         if self.length == 0:
             log_probabilities[:, :, end_column] = -np.inf
-        elif len(full := np.flatnonzero(self.max_lengths[self.live] == self.length)):
+        elif len(full := np.flatnonzero(self.max_lengths[self.live] <= self.length)):
             rows = self.predictor.tensor(full)
             log_probabilities[rows, :, :end_column] = log_probabilities[rows, :, end_column + 1 :] = -np.inf
 
@@ -114,11 +116,16 @@ class BeamSearch:
         return _Step(row_of_task, self.hypotheses, (prediction.attention * is_word).argmax(axis=2))
 
 
-def _filling_gaps(goes_on: np.ndarray) -> np.ndarray:
-    """The rows that go on, with the last ones moved into the gaps, so that little has to be copied."""
+def _rows_to_keep(goes_on: np.ndarray) -> np.ndarray:
+    """The rows that go on, with the last ones moved into the gaps, so that little has to be copied.
+
+    A few finished rows may stay to round the number up, because matrix libraries prepare code for each new shape.
+    """
     count = int(goes_on.sum())
-    kept = np.arange(count)
-    kept[~goes_on[:count]] = count + np.flatnonzero(goes_on[count:])
+    unit = 1 << max(count.bit_length() - 3, 0)
+    kept = np.arange(min(-(-count // unit) * unit, len(goes_on)))
+    moved = len(kept) + np.flatnonzero(goes_on[len(kept) :])
+    kept[np.flatnonzero(~goes_on[: len(kept)])[: len(moved)]] = moved
     return kept
 
 

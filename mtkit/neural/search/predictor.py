@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from mtkit.neural.architectures.products import linear
+from mtkit.neural.architectures.step_attention import suits_step_kernels
 from mtkit.neural.network import Network
 from mtkit.neural.sentences import Sentences, to_device
 
@@ -17,8 +18,6 @@ BLOCK = 32  # Distributions are padded to a multiple of this, for `best_continua
 
 
 class OutputLayer(NamedTuple):
-    """With a shortlist, each field has a first axis of sentences."""
-
     weight: Tensor  # (columns, width)
     bias: Tensor  # (columns,), minus infinity at the padding
 
@@ -29,10 +28,20 @@ class OutputLayer(NamedTuple):
         weight = functional.pad(network.output_weight, (0, 0, 0, padding))
         return OutputLayer(weight, functional.pad(network.output_bias, (0, padding), value=-math.inf))
 
-    def logits(self, hidden: Tensor) -> Tensor:
-        if self.weight.dim() == 2:
+    def logits(self, hidden: Tensor, shortlists: np.ndarray | None) -> Tensor:
+        """From (sentences, beam, width), for every id or for each sentence's row of `shortlists`."""
+        sentences, beam, width = hidden.shape
+        if shortlists is None:
             return linear(hidden, self.weight, self.bias)
-        return torch.baddbmm(self.bias[:, None], hidden, self.weight.mT)
+        if not suits_step_kernels(hidden, width):
+            ids = to_device(shortlists, hidden.device)[:, None].expand(-1, beam, -1)
+            return linear(hidden, self.weight, self.bias).gather(2, ids)
+        from mtkit.neural.fused.step_kernels import shortlist_logits
+
+        logits = hidden.new_empty(sentences * beam, shortlists.shape[1])
+        rows = hidden.reshape(-1, width).contiguous()
+        shortlist_logits(rows.numpy(), self.weight.numpy(), self.bias.numpy(), shortlists, logits.numpy())
+        return logits.view(sentences, beam, -1)
 
 
 class Prediction(NamedTuple):
@@ -66,9 +75,6 @@ class Predictor:
         for network in self._networks:
             layers = (network.link_layer,) if with_attention and network.link_layer is not None else ()
             self._states.append(network.start(source, beam, max_steps, layers))
-        if shortlists is not None:
-            ids = self.tensor(shortlists)
-            self._layers = [OutputLayer(functional.embedding(ids, weight), bias[ids]) for weight, bias in self._layers]
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return to_device(np.ascontiguousarray(array), self.device)
@@ -78,7 +84,7 @@ class Predictor:
         inputs = self.tensor(ids)
         steps = [network.step(state, inputs) for network, state in zip(self._networks, self._states, strict=True)]
         votes = [
-            layer.logits(step.hidden).log_softmax(dim=-1, dtype=torch.float32)
+            layer.logits(step.hidden, self.shortlists).log_softmax(dim=2, dtype=torch.float32)
             for layer, step in zip(self._layers, steps, strict=True)
         ]
         weights = [step.attention[:, :, 0].float().mean(dim=2) for step in steps if step.attention is not None]
@@ -90,13 +96,7 @@ class Predictor:
             sentences = self.tensor(kept)
             for state in self._states:
                 state.keep(sentences)
-            if self.shortlists is not None:
-                self.shortlists = self.shortlists[kept]
-                moved = np.flatnonzero(kept != np.arange(len(kept)))
-                gaps, fillers = self.tensor(moved), self.tensor(kept[moved])
-                for weight, bias in self._layers:
-                    weight[gaps], bias[gaps] = weight[fillers], bias[fillers]
-                self._layers = [OutputLayer(weight[: len(kept)], bias[: len(kept)]) for weight, bias in self._layers]
+            self.shortlists = None if self.shortlists is None else self.shortlists[kept]
         order = self.tensor(parents)
         for state in self._states:
             state.reorder(order)
@@ -111,15 +111,11 @@ def best_continuations(log_probabilities: Tensor, totals: Tensor, count: int) ->
         log_probabilities: (sentences, beam, columns).
         totals: (sentences, beam).
     """
-    sentences, beam, columns = log_probabilities.shape
-    blocks = columns // BLOCK
-    # Block j is every column that leaves remainder j, so that the maximum runs across whole vectors.
-    grid = log_probabilities.view(sentences, beam, BLOCK, blocks)
-    maxima = (grid.amax(dim=2) + totals[:, :, None]).flatten(1)
-    chosen = maxima.topk(min(count, beam * blocks), sorted=False).indices  # (sentences, count)
-    parents = chosen // blocks
-    within = blocks * torch.arange(BLOCK, device=chosen.device)
-    places = ((parents * columns + chosen % blocks)[:, :, None] + within).flatten(1)  # (sentences, count * BLOCK)
-    values = log_probabilities.flatten(1).gather(1, places).view(sentences, -1, BLOCK)
-    best = (values + totals.gather(1, parents)[:, :, None]).flatten(1).topk(min(count, places.shape[1]))
-    return *np.divmod(places.gather(1, best.indices).cpu().numpy(), columns), best.values.cpu().numpy()
+    sentences, _, columns = log_probabilities.shape
+    blocks = log_probabilities.view(sentences, -1, BLOCK)  # those of the first hypothesis, then the second's...
+    totals = totals.repeat_interleave(columns // BLOCK, dim=1)
+    chosen = (blocks.amax(dim=2) + totals).topk(min(count, blocks.shape[1]), sorted=False).indices
+    values = blocks.gather(1, chosen[:, :, None].expand(-1, -1, BLOCK)) + totals.gather(1, chosen)[:, :, None]
+    best = values.flatten(1).topk(min(count, chosen.shape[1] * BLOCK))
+    places = chosen.gather(1, best.indices // BLOCK) * BLOCK + best.indices % BLOCK
+    return *np.divmod(places.cpu().numpy(), columns), best.values.cpu().numpy()

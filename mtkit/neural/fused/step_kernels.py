@@ -1,0 +1,75 @@
+"""The parts of a search step whose products are too small or too scattered for a matrix library."""
+
+import numpy as np
+
+from mtkit.arrays.kernels import kernel
+from mtkit.neural.fused.attention_kernels import softmax_rows
+from mtkit.neural.fused.lanes import LANES, element, load, prefetch, repeated, store, total
+
+
+@kernel
+def attention_step(
+    queries: np.ndarray,
+    memory: np.ndarray,
+    bias: np.ndarray,
+    visible: np.ndarray,
+    scores: np.ndarray,
+    weights: np.ndarray,
+    context: np.ndarray,
+) -> None:
+    """Fill `context`, and `weights` unless it is empty. Only the columns whose bias is 0 cost anything.
+
+    Args:
+        queries: (sentences * beam, width or more), the queries first.
+        memory: (sentences * 2 * heads * capacity, head width).
+        bias: (sentences, beam or 1, columns).
+        visible: (columns,), scratch.
+        scores: (heads, columns + LANES), scratch.
+        weights: (sentences * beam, heads, columns), zeros.
+        context: (sentences * beam, width).
+    """
+    size = memory.shape[1]
+    heads, beam = context.shape[1] // size, len(context) // len(bias)
+    capacity, stride, scale = len(memory) // (len(bias) * 2 * heads), scores.shape[1], size**-0.5
+    for row in range(len(context)):
+        sentence, count = row // beam, 0
+        place = row % beam % bias.shape[1]
+        for column in range(bias.shape[2]):
+            visible[count] = column
+            count += bias[sentence, place, column] == 0
+        keys = sentence * 2 * heads * capacity
+        for number in range(count):
+            for head in range(heads):
+                sums, key = repeated(0), keys + head * capacity + visible[number]
+                for part in range(0, size, LANES):
+                    sums += load(queries, row, head * size + part) * load(memory, key, part)
+                    prefetch(memory, key + heads * capacity, part)  # its value
+                scores[head, number] = total(sums)
+        softmax_rows(scores, heads, count, False, scale)
+        for head in range(heads):
+            values = keys + (heads + head) * capacity
+            for part in range(0, size, LANES):
+                sums = repeated(0)
+                for number in range(count):
+                    sums += load(memory, values + visible[number], part) * element(scores, head * stride + number)
+                store(context, row, head * size + part, sums)
+            for number in range(count if len(weights) else 0):
+                weights[row, head, visible[number]] = scores[head, number]
+
+
+@kernel
+def shortlist_logits(
+    hidden: np.ndarray, weight: np.ndarray, bias: np.ndarray, shortlists: np.ndarray, logits: np.ndarray
+) -> None:
+    """Fill `logits`: each row of `hidden`, (sentences * beam, width), times its sentence's rows of `weight`."""
+    beam, length = len(hidden) // len(shortlists), shortlists.shape[1]
+    for sentence in range(len(shortlists)):
+        for place in range(length):
+            piece, upcoming = shortlists[sentence, place], shortlists[sentence, min(place + 4, length - 1)]
+            for part in range(0, weight.shape[1], LANES):
+                prefetch(weight, upcoming, part)
+            for row in range(sentence * beam, (sentence + 1) * beam):
+                sums = repeated(0)
+                for part in range(0, weight.shape[1] if bias[piece] > -np.inf else 0, LANES):
+                    sums += load(hidden, row, part) * load(weight, piece, part)
+                logits[np.uint64(row), np.uint64(place)] = total(sums) + bias[np.uint64(piece)]
