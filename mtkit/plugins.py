@@ -61,7 +61,7 @@ BUILT_IN: dict[str, dict[str, str]] = {
         "whitespace": "mtkit.text.tokenizer:WhitespaceTokenizer",
     },
 }
-REQUIRED_ATTRIBUTES = {"tools": ("EXAMPLE", "add_arguments", "run"), "features": ("size",)}
+TOOL_ATTRIBUTES = ("EXAMPLE", "add_arguments", "run")
 
 
 class Registration(NamedTuple):
@@ -88,7 +88,7 @@ def load(kind: str, name: str) -> Any:
         raise UserError(f"'{name}' is not among the {kind} ({known}); check the name, or install its plug-in")
     try:
         plug_in = _resolve(table[name].target)
-        for attribute in REQUIRED_ATTRIBUTES.get(kind, ()):
+        for attribute in TOOL_ATTRIBUTES if kind == "tools" else ():
             getattr(plug_in, attribute)
         return plug_in
     except (Exception, SystemExit) as error:  # Importing someone else's code can raise anything.

@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> None:
     from mtkit.cluster.sharded_run import Runner, finish_shards, join_outputs
     from mtkit.cluster.shards import private_temporary_folder, split_input
     from mtkit.cluster.slurm import JobArrays, require_slurm
+    from mtkit.cluster.stopping import exit_on_first_stop_signal
 
     if args.sbatch and not args.slurm:
         raise UsageError("--sbatch has no effect without --slurm; add that, or leave this out")
@@ -57,6 +58,7 @@ def run(args: argparse.Namespace) -> None:
     elif not shutil.which(args.command[0]):
         raise UserError(f"there is no program '{args.command[0]}'; check its name, and put a pipeline after bash -c")
     parent = args.work or (Path.cwd() if args.slurm else private_temporary_folder())
+    exit_on_first_stop_signal()
     with open_output(args.output) as output, split_input(parent, args.command, args.shards) as folder:
         runner: Runner = JobArrays(folder, args.sbatch) if args.slurm else LocalProcesses(folder, args.threads)
         finish_shards(folder, args.command, runner, JOINS[args.join], args.retries)

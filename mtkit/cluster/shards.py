@@ -62,15 +62,18 @@ def split_input(parent: Path, command: Sequence[str], count: int) -> Iterator[Sh
         folder = parent.absolute() / f"shards-{digest.hexdigest()[:16]}"
         with _locked(folder) as lock:
             shards = _even_shards(folder, lines, count)
-            succeeded = False
+            is_needed = True
             try:
                 _write_inputs(spool, shards)
                 spool.close()
                 _write_script(folder, command)
                 yield ShardFolder(folder, lock, shards)
-                succeeded = True
+                is_needed = False
+            except BrokenPipeError:  # The reader has had all it wants.
+                is_needed = False
+                raise
             finally:
-                if succeeded or not any(folder.glob("*.log")):  # Without a log, no shard has started.
+                if not is_needed or not any(folder.glob("*.log")):  # Without a log, no shard has started.
                     shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -98,7 +101,7 @@ def _even_shards(folder: Path, lines: int, count: int) -> list[Shard]:
 
 
 def _write_inputs(spool: IO[bytes], shards: Sequence[Shard]) -> None:
-    if shards[-1].file("in").exists():  # An earlier run wrote them all, and its jobs may still be reading.
+    if all(shard.file("in").exists() for shard in shards):  # An earlier run's jobs may still be reading them.
         return
     spool.seek(0)
     for shard in shards:

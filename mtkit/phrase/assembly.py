@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mtkit import plugins
 from mtkit.formats.moses_ini import FeatureLine, MosesIni
 from mtkit.formats.weights import Values
-from mtkit.phrase.config import COUNT_BINS, Kind, ModelConfig
+from mtkit.phrase.config import COUNT_BINS, Kind, ModelConfig, load_phrase_feature
 
 DISTORTION_LIMIT = 6
 TABLE_LIMIT = 20
@@ -49,7 +48,7 @@ def assemble(parts: ModelParts) -> ModelConfig:
         features.append((Kind.LANGUAGE_MODEL.value, f"LM{number}", {"factor": "0", **settings}, [weight]))
     if parts.count_features:
         features.append((Kind.COUNTS.value, "PhraseCount0", {}, [0.0] * len(COUNT_BINS)))
-    features += [(name, f"{name}0", {}, [0.1] * plugins.load("features", name).size) for name in parts.plug_ins]
+    features += [(name, f"{name}0", {}, [0.1] * load_phrase_feature(name).size) for name in parts.plug_ins]
     sections = {
         "input-factors": ["0", "1"] if parts.factors else ["0"],
         "mapping": [f"{number} T {number}" for number in range(len(tables))],

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from mtkit import plugins
 from mtkit.decoding import Constraint, Request
 from mtkit.formats.factors import split_factors
 from mtkit.lm.lookup import LN_10
-from mtkit.phrase.config import COUNT_BINS, Feature, Kind
+from mtkit.phrase.config import COUNT_BINS, Feature, Kind, load_phrase_feature
 from mtkit.phrase.matching import Ranking, copy_targets, match_spans
 from mtkit.phrase.model import StatisticalModel
 from mtkit.phrase.options import OptionArrays, Options, Spellings, concatenate, empty_options
@@ -103,9 +102,7 @@ class OptionCollector:
         return options
 
     def _start_plug_in(self, feature: Feature) -> Any:
-        plug_in = plugins.load("features", feature.line.type)
-        if not hasattr(plug_in, "score_phrase"):
-            raise self._config.error(f"{feature.line.type} has no score_phrase method; give it to rerank instead")
+        plug_in = load_phrase_feature(feature.line.type)
         try:
             return plug_in(**{key.replace("-", "_"): value for key, value in feature.line.settings.items()})
         except (TypeError, ValueError) as error:

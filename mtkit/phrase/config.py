@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from typing import Any
 
 from mtkit import plugins
 from mtkit.decoding import UNKNOWN_WORD_PENALTY
@@ -138,7 +139,7 @@ class ModelConfig:
             if line.type not in plugins.registered("features"):
                 raise self.error(f"the feature type {line.type} is not supported; use {Kind.TABLE.value} for a text "
                                  f"table and {Kind.LANGUAGE_MODEL.value} for an ARPA file, or install its plug-in")
-            return int(plugins.load("features", line.type).size)
+            return int(load_phrase_feature(line.type).size)
         for key, value in line.settings.items():
             if key not in (*_COMMON_SETTINGS, *_SETTINGS.get(kind, ())):
                 raise self.error(f"{line.name}'s setting {key}={value} is not supported; remove it")
@@ -167,3 +168,10 @@ class ModelConfig:
         paths = [[str(table), "T", str(table)] for table in range(len(self.all_of(Kind.TABLE)))]
         if steps and steps != paths:
             raise self.error(f"this [mapping] is not supported; write {', '.join(map(' '.join, paths))}, one a line")
+
+
+def load_phrase_feature(name: str) -> Any:
+    plug_in = plugins.load("features", name)
+    if not (hasattr(plug_in, "size") and hasattr(plug_in, "score_phrase")):
+        raise UserError(f"the plug-in {name} lacks size or score_phrase; one that scores sentences is for rerank")
+    return plug_in

@@ -6,12 +6,12 @@ Make's SHELL starts this in place of bash. It shows the job's log as it grows, a
 import os
 import re
 import shlex
-import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from mtkit.cluster.slurm import Jobs, require_slurm
+from mtkit.cluster.stopping import exit_on_first_stop_signal
 from mtkit.streams import UserError, report
 from mtkit.streams.progress import speak_as
 
@@ -31,13 +31,12 @@ def run_as_job(target: str, options: list[str], command: str) -> int:
     try:
         report(f"{name} is job {jobs.submit(_script(command, status.absolute()), log.name, options)}")
         jobs.wait(follower.show_more)
-    except KeyboardInterrupt:
-        _on_stop_signals(signal.SIG_IGN)
+    except SystemExit:
         jobs.cancel()
         jobs.wait(follower.show_more)  # Training saves first.
         submitted.unlink()
-        return 128 + signal.SIGTERM
-    except UserError:
+        raise
+    except (UserError, OSError):
         jobs.cancel()
         raise
     submitted.unlink()
@@ -74,15 +73,9 @@ class _LogFollower:
         sys.stderr.buffer.flush()
 
 
-def _on_stop_signals(handler: "signal._HANDLER") -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, handler)
-
-
 if __name__ == "__main__":
     speak_as("slurm")
-    _on_stop_signals(signal.default_int_handler)
+    exit_on_first_stop_signal()
     try:
         sys.exit(run_as_job(sys.argv[1], shlex.split(sys.argv[2]), sys.argv[3]))
     except (UserError, OSError) as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.cluster.jobs import AWKWARD_ARGUMENTS, SHOW_ARGUMENTS, is_running, numbers, wait_until
-from tests.support import command, environment, refusal, run, write
+from tests.support import command, environment, refusal, run, shell, write
 
 # Notes each attempt, and fails on the shard that starts with line 4 while the file `broken` exists.
 FUSSY = 'read -r first; echo "$first" >> attempts; [ "$first" = 4 ] && [ -e broken ] && echo "no luck" >&2 && exit 3; '
@@ -106,6 +106,11 @@ def test_interrupting_ends_every_process(number, tmp_path):
     process.send_signal(number)
     assert process.wait(30) == 128 + number
     wait_until(lambda: not any(map(is_running, pids.read_text().split())), seconds=10)
+
+
+def test_a_closed_pipe_ends_the_run_silently_and_leaves_nothing():
+    result = shell("seq 200000 | run-sharded -n 2 --work w -- cat | head -n 1", status=128 + signal.SIGPIPE)
+    assert (result.stdout, result.stderr, os.listdir("w")) == ("1\n", "", [])
 
 
 def test_two_identical_runs_take_turns(tmp_path):

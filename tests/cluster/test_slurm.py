@@ -137,6 +137,17 @@ def test_a_failed_stage_shows_its_log_and_a_killed_recipe_leaves_no_job_running(
     assert "\nno luck\n" in failed.stderr and "making pairs failed (status 3)" in failed.stderr
 
 
+@pytest.mark.parametrize("stage", ["TOKENIZE", "CLEAN"])
+def test_ctrl_c_in_a_recipe_cancels_an_array_or_a_job(stage, data):
+    arguments = ["pbsmt", *data, "--work", "run", "RUNNER=slurm", *(["--tokenized"] if stage == "CLEAN" else [])]
+    with subprocess.Popen(command("recipe", *arguments, f"{stage}=sleep 600"), start_new_session=True,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as recipe:
+        wait_until(lambda: queue("RUNNING"))
+        os.killpg(recipe.pid, signal.SIGINT)
+    assert recipe.returncode == 128 + signal.SIGINT
+    wait_until(lambda: not queue(), seconds=60)
+
+
 def test_training_is_requeued_on_preemption_and_near_its_time_limit(data):
     arguments = ["nmt", *data, "--tokenized", "MERGES=200", f"TRAIN_FLAGS={TRAINING}", "THREADS=1", "DEVICE=cpu"]
     process = start("recipe", *arguments, "--work", "run", "RUNNER=slurm", "SHARDS=1", "GPUS=1")

@@ -7,11 +7,19 @@ import pytest
 from mtkit.formats.nbest import parse_entry
 from tests.support import ROOT, SAMPLE, refusal, run, shell, write
 
+SENTENCE_FEATURE = """
+class Commas:
+    def score(self, requests, targets):
+        return [{"commas": [target.count(",")]} for target in targets]
+"""
 BROKEN_ENTRY_POINTS = """
 [mtkit.tools]
 explode = explodes
 hollow = json
 tokenize = explodes
+
+[mtkit.features]
+Commas = commas:Commas
 
 [mtkit.metrics]
 absent = no_such_module:metric
@@ -20,7 +28,7 @@ absent = no_such_module:metric
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """The environment in which the example is installed, beside a broken package."""
+    """The environment in which the example is installed, beside a mostly broken package."""
     folder = tmp_path_factory.mktemp("plug-ins")
     subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation", "--target",
                     folder, ROOT / "examples" / "plugin"], check=True)
@@ -28,6 +36,7 @@ def installed(tmp_path_factory):
     write(folder / "broken-1.dist-info" / "METADATA", "Name: broken\nVersion: 1\n")
     write(folder / "broken-1.dist-info" / "entry_points.txt", BROKEN_ENTRY_POINTS)
     write(folder / "explodes.py", "raise RuntimeError('no licence')\n")
+    write(folder / "commas.py", SENTENCE_FEATURE)
     return {"PYTHONPATH": str(folder)}
 
 
@@ -59,6 +68,15 @@ def test_the_feature_scores_each_phrase_pair_with_its_settings(installed, tmp_pa
     write(ini, ini.read_text().replace("name=LengthGap0", "name=LengthGap0 allowed=1"))
     assert gaps() == {"x y z": [-1], "x": [0]}
     assert "LengthGap" in refusal("decode-beam", tmp_path / "m", stdin="a\n")
+
+
+def test_a_sentence_feature_serves_rerank_and_not_the_search(installed, tmp_path):
+    source, phrases = write(tmp_path / "source", "a\n"), write(tmp_path / "phrases", "a ||| x ||| 0.5\n")
+    entry = "0 ||| x , y , z ||| LM0= -1 ||| -1\n"
+    result = run("rerank", "--source", source, "--feature", "Pauses0=Commas", stdin=entry, env=installed)
+    assert "Pauses0= 2" in result.stdout
+    arguments = ["--phrases", phrases, "--feature", "Commas", "--output", tmp_path / "model"]
+    assert "is for rerank" in refusal("compile-model", *arguments, env=installed)
 
 
 def test_the_architecture_learns_and_translates(installed, tmp_path):
