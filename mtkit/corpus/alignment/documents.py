@@ -5,7 +5,7 @@ pairs found then teach a lexicon, with which the documents left over get another
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,8 +20,9 @@ from mtkit.corpus.alignment.texts import Document, encode
 from mtkit.streams import Progress
 
 MOST_ROUNDS = 4
-LEAST_COVERAGE = 0.4  # of the shorter document, so that a shared header or disclaimer is not enough
+LEAST_COVERAGE = 0.4  # of the shorter document
 MOST_COPIED = 0.8  # Past this share of identical sentences, a document is a copy and not a translation.
+BOILERPLATE = 3  # A sentence that this many documents have says nothing about any of them.
 CANDIDATES_AT_ONCE = 1000
 
 
@@ -33,6 +34,7 @@ class Match(NamedTuple):
 
 def match_documents(sources: Sequence[Document], targets: Sequence[Document], threads: int = 1) -> list[Match]:
     """In the order of the sources. No document is in two matches."""
+    sources, targets = _telling_parts(sources), _telling_parts(_without_copies(targets, sources))
     free = [{number for number, document in enumerate(side) if document.sentences} for side in (sources, targets)]
     if not all(free):
         return []
@@ -43,11 +45,7 @@ def match_documents(sources: Sequence[Document], targets: Sequence[Document], th
     accepted: dict[DocumentPair, Alignment] = {}
     matches: list[Match] = []
     for _ in range(MOST_ROUNDS):
-        candidates = [
-            (source, target)
-            for source, target in find_candidates(model, sorted(free[0]), sorted(free[1]))
-            if not _is_copy(sources[source], targets[target])
-        ]
+        candidates = find_candidates(model, sorted(free[0]), sorted(free[1]))
         plausible = _plausible(model, candidates, least_score, threads)
         for match in _best_first(plausible, least_score):
             matches.append(match)
@@ -60,9 +58,20 @@ def match_documents(sources: Sequence[Document], targets: Sequence[Document], th
     return sorted(matches)
 
 
-def _is_copy(source: Document, target: Document) -> bool:
-    known = set(source.sentences)
-    return sum(sentence in known for sentence in target.sentences) > MOST_COPIED * len(target.sentences)
+def _without_copies(targets: Sequence[Document], sources: Sequence[Document]) -> list[Document]:
+    """An untranslated copy would fit better than any translation, so it becomes empty."""
+    known = {sentence for source in sources for sentence in source.sentences}
+    copies = (sum(map(known.__contains__, sentences)) > MOST_COPIED * len(sentences) for sentences, _ in targets)
+    return [Document([], []) if is_copy else target for target, is_copy in zip(targets, copies, strict=True)]
+
+
+def _telling_parts(documents: Sequence[Document]) -> list[Document]:
+    """Without the headers, menus and disclaimers that many documents have, unless that leaves nothing."""
+    spread = Counter(sentence for document in documents for sentence in set(document.sentences))
+    return [
+        Document([sentence for sentence in sentences if spread[sentence] < BOILERPLATE] or sentences, [])
+        for sentences, _ in documents
+    ]
 
 
 def _plausible(
@@ -74,15 +83,18 @@ def _plausible(
             pairs = candidates[start : start + CANDIDATES_AT_ONCE]
             guides = [found.path for found in by_lengths(model, pairs, threads)]
             for pair, alignment in zip(pairs, by_words(model, pairs, guides, threads), strict=True):
-                if alignment.score > least_score and _coverage(alignment.path) >= LEAST_COVERAGE:
+                if _is_convincing(alignment, least_score):
                     plausible[pair] = alignment
             progress.advance(len(pairs))
     return plausible
 
 
-def _coverage(path: np.ndarray) -> float:
-    steps = np.diff(path, axis=0)
-    return float((steps[steps.all(axis=1)].sum(axis=0) / path[-1]).max())
+def _is_convincing(alignment: Alignment, least_score: float) -> bool:
+    """The evidence must be spread over the document: a sentence or two in common, however striking, is not enough."""
+    steps = np.diff(alignment.path, axis=0)
+    coverage = (steps[steps.all(axis=1)].sum(axis=0) / alignment.path[-1]).max()
+    surplus = np.maximum(alignment.pair_scores - (least_score + 1), 0).sum()
+    return bool(coverage >= LEAST_COVERAGE and alignment.score - surplus > least_score)
 
 
 def _best_first(plausible: dict[DocumentPair, Alignment], least_score: float) -> list[Match]:

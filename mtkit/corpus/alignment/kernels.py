@@ -154,8 +154,10 @@ def sum_paths(lattice: Lattice, direction: int, down: np.ndarray, sums: np.ndarr
 
 
 @kernel
-def group_posteriors(lattice: Lattice, forward: np.ndarray, backward: np.ndarray, posteriors: np.ndarray) -> None:
-    """For each node, the probability of each two-sided group that ends there."""
+def weigh_groups(
+    lattice: Lattice, forward: np.ndarray, backward: np.ndarray, scores: np.ndarray, posteriors: np.ndarray
+) -> None:
+    """For each node, the score and the probability of each two-sided group that ends there."""
     band = lattice.band
     for i in range(len(band.low)):
         for j in range(band.low[i], band.high[i]):
@@ -163,8 +165,8 @@ def group_posteriors(lattice: Lattice, forward: np.ndarray, backward: np.ndarray
             for shape in range(TWO_SIDED):
                 before = node_at(band, i - SOURCES[shape], j - TARGETS[shape])
                 if before >= 0:
-                    score = forward[before] + group_score(lattice, shape, i, j, node) + backward[node]
-                    posteriors[node, shape] = math.exp(score - forward[-1])
+                    score = scores[node, shape] = group_score(lattice, shape, i, j, node)
+                    posteriors[node, shape] = math.exp(forward[before] + score + backward[node] - forward[-1])
 
 
 @kernel

@@ -27,7 +27,7 @@ def spelling_lexicons(texts: Texts) -> tuple[Lexicon, Lexicon]:
 
 
 def learn_lexicons(texts: Texts, pairs: np.ndarray, threads: int) -> tuple[Lexicon, Lexicon]:
-    """Source to target and back. `pairs` is (pairs, 2) of sentence numbers."""
+    """Source to target and back. `pairs` is (pairs, 2, 2): on each side, a span of sentences."""
     if len(pairs) < 2:
         return spelling_lexicons(texts)
     if len(pairs) > MOST_PAIRS:
@@ -37,8 +37,8 @@ def learn_lexicons(texts: Texts, pairs: np.ndarray, threads: int) -> tuple[Lexic
 
 def _count_links(texts: Texts, pairs: np.ndarray, threads: int) -> Counts:
     sources, targets = (
-        [side.terms_of(range(sentence, sentence + 1)).tolist() for sentence in sentences]
-        for side, sentences in zip(texts[:2], pairs.T.tolist(), strict=True)
+        [side.terms_of(range(*span)).tolist() for span in spans]
+        for side, spans in zip(texts[:2], pairs.swapaxes(0, 1).tolist(), strict=True)
     )
     lines = [[" ".join(map(str, sentence)) for sentence in pair] for pair in zip(sources, targets, strict=True)]
     links = train_aligner(lines, "diagonal", threads).align(lines, "intersect", threads)

@@ -31,6 +31,7 @@ class Alignment(NamedTuple):
     path: np.ndarray
     score: float
     confidences: np.ndarray  # of each group
+    pair_scores: np.ndarray  # what each two-sided group adds to the score
 
     @property
     def looks_unrelated(self) -> bool:
@@ -58,32 +59,19 @@ class Model:
         return Found(guide, score)
 
     def judge(self, pair: DocumentPair, found: Found) -> Alignment:
-        """In unrelated documents some sentences fit by chance, so doubt of the whole lowers every pair's confidence."""
-        related = (1 + np.tanh((found.score + PRIOR_LOG_ODDS) / 2)) / 2  # the logistic function
-        two_sided = shapes_of(found.path) < TWO_SIDED
-        return Alignment(*found, self._confidences(pair, found.path) * np.where(two_sided, related, 1))
-
-    def _confidences(self, pair: DocumentPair, path: np.ndarray) -> np.ndarray:
-        """The posterior probability of each step; for a sentence left alone, that it is in no two-sided group."""
-        band = around(path, CONFIDENCE_REACH)
-        posteriors = self._posteriors(self._lattice(pair, band))
-        ends, steps = path[1:], np.diff(path, axis=0)
-        confidences = posteriors[_nodes(band, *ends.T), np.minimum(shapes_of(path), TWO_SIDED - 1)]
+        """A group's confidence is its posterior probability; a lone sentence's, that it is in no two-sided group."""
+        band = around(found.path, CONFIDENCE_REACH)
+        scores, posteriors = _weigh_groups(self._lattice(pair, band))
+        ends, steps, shapes = found.path[1:], np.diff(found.path, axis=0), shapes_of(found.path)
+        groups = _nodes(band, *ends.T), np.minimum(shapes, TWO_SIDED - 1)
+        # In unrelated documents some sentences fit by chance, so doubt of the whole lowers every pair's confidence.
+        confidences = posteriors[groups] * (1 + np.tanh((found.score + PRIOR_LOG_ODDS) / 2)) / 2
         for side, (positions, sizes) in enumerate(zip(_coordinates(band), (SOURCES, TARGETS), strict=True)):
-            ending = np.bincount(positions, posteriors.sum(axis=1))
-            ending[:-1] += np.bincount(positions, posteriors @ (np.array(sizes[:TWO_SIDED]) - 1))[1:]
+            paired = np.bincount(positions, posteriors.sum(axis=1))
+            paired[:-1] += np.bincount(positions, posteriors @ (np.array(sizes[:TWO_SIDED]) - 1))[1:]
             alone = steps[:, 1 - side] == 0
-            confidences[alone] = 1 - ending[ends[alone, side]]
-        return confidences.clip(0, 1)
-
-    @staticmethod
-    def _posteriors(lattice: Lattice) -> np.ndarray:
-        band = lattice.band
-        forward, backward, posteriors = np.empty(band.size), np.empty(band.size), np.zeros((band.size, TWO_SIDED))
-        kernels.sum_paths(lattice, 1, np.empty(band.high[-1]), forward)
-        kernels.sum_paths(lattice, -1, np.empty(band.high[-1]), backward)
-        kernels.group_posteriors(lattice, forward, backward, posteriors)
-        return posteriors
+            confidences[alone] = 1 - paired[ends[alone, side]]
+        return Alignment(*found, confidences.clip(0, 1), scores[groups][shapes < TWO_SIDED])
 
     def _lattice(self, pair: DocumentPair, band: Band) -> Lattice:
         spans = self.texts.source.sentences_of(pair[0]), self.texts.target.sentences_of(pair[1])
@@ -111,6 +99,16 @@ def shapes_of(path: np.ndarray) -> np.ndarray:
     shape_by_sizes = np.zeros((3, 3), np.int64)
     shape_by_sizes[SOURCES, TARGETS] = range(len(SOURCES))
     return shape_by_sizes[tuple(np.diff(path, axis=0).T)]
+
+
+def _weigh_groups(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
+    """The forward-backward algorithm."""
+    band = lattice.band
+    (forward, backward), (scores, posteriors) = np.empty((2, band.size)), np.zeros((2, band.size, TWO_SIDED))
+    kernels.sum_paths(lattice, 1, np.empty(band.high[-1]), forward)
+    kernels.sum_paths(lattice, -1, np.empty(band.high[-1]), backward)
+    kernels.weigh_groups(lattice, forward, backward, scores, posteriors)
+    return scores, posteriors
 
 
 def _coordinates(band: Band) -> tuple[np.ndarray, np.ndarray]:

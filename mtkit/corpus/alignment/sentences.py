@@ -14,6 +14,7 @@ from mtkit.streams import Progress, map_in_order
 
 LEARNING_ROUNDS = 3
 SURE = 0.8  # the confidence from which a pair is learnt from
+HOPELESS = 1.0  # A guess of the length ratio that is this far behind, for each sentence, is not followed up.
 PRIOR_GROUPS = 50  # The usual shapes count for this many groups.
 
 # How many nodes the bands of a pass hold in all. Short texts are thus searched in full.
@@ -25,19 +26,11 @@ def align_sentences(texts: Texts, pairs: Sequence[DocumentPair], threads: int = 
     """One model serves all the pairs, so short documents gain from each other."""
     if not (len(texts.source.characters) and len(texts.target.characters)):
         return [_nothing_in_common(*texts.sizes(pair)) for pair in pairs]
-    with Progress("aligning", LEARNING_ROUNDS + 2, "passes") as progress:
-        model, found = _by_best_lengths(texts, pairs, threads)
-        model = Model(texts, model.lengths, spelling_lexicons(texts))
-        alignments = by_words(model, pairs, [path for path, _ in found], threads)
-        progress.advance(2)
-        for _ in range(LEARNING_ROUNDS):
-            paths = [alignment.path for alignment in alignments]
-            model = refitted(model, pairs, alignments, threads)
-            alignments = by_words(model, pairs, paths, threads)
-            progress.advance()
-            if all(np.array_equal(old, new.path) for old, new in zip(paths, alignments, strict=True)):
-                break
-    return alignments
+    models = [Model(texts, guess) for guess in first_guesses(texts)]
+    starts = [(model, by_lengths(model, pairs, threads)) for model in models]
+    least = max(_total(found) for _, found in starts) - HOPELESS * len(texts.source.characters)
+    results = (_refined(model, pairs, found, threads) for model, found in starts if _total(found) >= least)
+    return max(results, key=_total)
 
 
 def by_lengths(model: Model, pairs: Sequence[DocumentPair], threads: int) -> list[Found]:
@@ -65,23 +58,35 @@ def by_words(
 
 
 def refitted(model: Model, pairs: Sequence[DocumentPair], alignments: Sequence[Alignment], threads: int) -> Model:
-    """Lengths and words from the sure one-to-one pairs, and the shapes' priors from all groups."""
+    """Lengths and words from the sure groups, and the shapes' priors from all groups."""
     texts, sure, counts = model.texts, [], PRIOR_GROUPS * USUAL_SHAPES
-    for (source, target), (path, _, confidences) in zip(pairs, alignments, strict=True):
+    for (source, target), (path, _, confidences, _) in zip(pairs, alignments, strict=True):
         shapes = shapes_of(path)
-        first_sentences = texts.source.documents[source], texts.target.documents[target]
-        sure.append(path[:-1][(shapes == 0) & (confidences >= SURE)] + first_sentences)
+        nodes = path + (texts.source.documents[source], texts.target.documents[target])
+        sure.append(np.stack([nodes[:-1], nodes[1:]], axis=2)[(shapes < TWO_SIDED) & (confidences >= SURE)])
         outside_passages = (shapes < TWO_SIDED) | (shapes != np.roll(shapes, 1))
         counts = counts + np.bincount(shapes[outside_passages], minlength=SHAPES)
-    sentences = np.concatenate(sure)
-    lengths = model.lengths.refitted(texts.source.characters[sentences[:, 0]], texts.target.characters[sentences[:, 1]])
-    return Model(texts, lengths, learn_lexicons(texts, sentences, threads), counts / counts.sum())
+    spans = np.concatenate(sure)
+    lengths = model.lengths.refitted(texts.source.lengths_of(spans[:, 0]), texts.target.lengths_of(spans[:, 1]))
+    return Model(texts, lengths, learn_lexicons(texts, spans, threads), counts / counts.sum())
 
 
-def _by_best_lengths(texts: Texts, pairs: Sequence[DocumentPair], threads: int) -> tuple[Model, list[Found]]:
-    models = [Model(texts, guess) for guess in first_guesses(texts)]
-    attempts = ((model, by_lengths(model, pairs, threads)) for model in models)
-    return max(attempts, key=lambda attempt: sum(found.score for found in attempt[1]))
+def _refined(model: Model, pairs: Sequence[DocumentPair], found: Sequence[Found], threads: int) -> list[Alignment]:
+    with Progress("aligning", LEARNING_ROUNDS + 1, "passes") as progress:
+        model = Model(model.texts, model.lengths, spelling_lexicons(model.texts))
+        alignments = by_words(model, pairs, [path for path, _ in found], threads)
+        for _ in range(LEARNING_ROUNDS):
+            progress.advance()
+            paths = [alignment.path for alignment in alignments]
+            model = refitted(model, pairs, alignments, threads)
+            alignments = by_words(model, pairs, paths, threads)
+            if all(np.array_equal(old, new.path) for old, new in zip(paths, alignments, strict=True)):
+                break
+    return alignments
+
+
+def _total(results: Sequence[Found | Alignment]) -> float:
+    return sum(result.score for result in results)
 
 
 def _reach(texts: Texts, pairs: Sequence[DocumentPair], nodes: int) -> int:
@@ -91,4 +96,4 @@ def _reach(texts: Texts, pairs: Sequence[DocumentPair], nodes: int) -> int:
 
 def _nothing_in_common(sources: int, targets: int) -> Alignment:
     path = diagonal(sources, targets)[: sources + targets + 1]
-    return Alignment(path, -np.inf, np.ones(len(path) - 1))
+    return Alignment(path, -np.inf, np.ones(len(path) - 1), np.zeros(0))

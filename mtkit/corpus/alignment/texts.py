@@ -29,6 +29,10 @@ class Side(NamedTuple):
     def terms_of(self, sentences: range) -> np.ndarray:
         return self.terms[self.starts[sentences.start] : self.starts[sentences.stop]]
 
+    def lengths_of(self, spans: np.ndarray) -> np.ndarray:
+        """In characters. A span is its first sentence and the one after its last."""
+        return np.diff(np.concatenate([[0], np.cumsum(self.characters)])[spans])[:, 0]
+
 
 class Texts(NamedTuple):
     """The sides share their term ids, so a name or a cognate has the same id in both."""
