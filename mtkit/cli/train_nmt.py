@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from mtkit.cli import options
+from mtkit.models import neural_folder
 from mtkit.neural.network_settings import PRESETS, NetworkSettings
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.settings import Job, TrainingSettings
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--codes", type=Path, metavar="FILE",
                         help="from learn-bpe; the model keeps them, and reads and writes whole words")
     parser.add_argument("--init", type=Path, metavar="MODEL",
-                        help="fine-tune this model, keeping its sizes, codes and vocabulary")
+                        help="fine-tune this model or system, keeping its sizes, codes and vocabulary")
     parser.add_argument("--max-length", **COUNT, default=Job.max_length,
                         help="skip pairs with more pieces on either side (default: %(default)s)")
     parser.add_argument("--max-vocabulary", **COUNT,
@@ -123,14 +124,16 @@ def job_from(args: argparse.Namespace) -> Job:
         values = {field.name: getattr(args, field.name, None) for field in dataclasses.fields(kind)}
         return {name: value for name, value in values.items() if value is not None}
 
-    threads = min(args.threads, max(1, available_cpus() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))))
     parts = {"network": given(NetworkSettings), "training": TrainingSettings(**given(TrainingSettings))}
-    return Job(**given(Job) | parts | {"threads": threads})
+    return Job(**given(Job) | parts | {"init": args.init and neural_folder(args.init)})
 
 
 def run(args: argparse.Namespace) -> None:
     interruption = Interruption()
     interruption.listen()  # Before torch's slow import, in which USR1 would otherwise kill the process.
+    from mtkit.neural.devices import tune_for_training
     from mtkit.neural.training.trainer import train
 
+    # torchrun's processes on one machine share its CPUs.
+    tune_for_training(min(args.threads, max(1, available_cpus() // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))))
     train(job_from(args), interruption)

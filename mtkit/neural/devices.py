@@ -1,10 +1,14 @@
 """Where a network runs."""
 
+import ctypes
+import platform
 import re
 
 import torch
 
 from mtkit.streams import UsageError, UserError
+
+_M_MXFAST, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 1, -1, -3  # from glibc's malloc.h
 
 
 def choose_device(name: str) -> torch.device:
@@ -23,4 +27,22 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     """Whether the hardware multiplies bfloat16 itself; emulating it is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def tune_for_training(threads: int) -> None:
+    tune_process(threads)
+    torch.set_flush_denormal(True)  # Decaying optimiser state would otherwise reach these slow numbers.
+
+
+def tune_process(threads: int) -> None:
+    """Settings that affect the whole process."""
+    torch.set_num_threads(threads)
+    # cuDNN's attention builds a plan for each new shape, and nearly every batch has one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    if platform.libc_ver()[0] == "glibc":
+        # Keep freed tensors' pages, or each step would have the system clear them all again.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+        mallopt(_M_MXFAST, 0)  # Every large request would first merge the small freed blocks.

@@ -16,7 +16,7 @@ KERNEL_LANES = 16
 
 
 def kernels_for(values: Tensor, width: int) -> ModuleType | None:
-    """The fused functions, if they suit rows of this width. Decoding never pays for importing Numba."""
+    """The fused functions, if they suit rows of this width. Only training pays for importing Numba here."""
     training_on_cpu = values.requires_grad and values.is_cpu and values.dtype in (torch.float32, torch.bfloat16)
     if not training_on_cpu or width % KERNEL_LANES or torch.get_num_threads() > MAX_THREADS_FOR_KERNELS:
         return None

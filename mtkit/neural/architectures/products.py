@@ -26,13 +26,15 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 def weight_gradient(d_outputs: Tensor, inputs: Tensor) -> Tensor:
-    """`d_outputs.T @ inputs`, perhaps as a transposed view."""
+    """`d_outputs.T @ inputs`"""
     if not _suits_onednn(inputs, d_outputs.T):
         return d_outputs.T @ inputs
-    # oneDNN reads a transposed weight where it lies but copies a transposed input, so that is the narrower one.
+    from mtkit.neural.fused.functions import transposed
+
+    # Only the second factor can be read in transposed order, so the first one is copied, and is the narrower.
     if d_outputs.shape[1] <= inputs.shape[1]:
-        return _onednn_linear(d_outputs.T, inputs.T)
-    return _onednn_linear(inputs.T, d_outputs.T).T
+        return _onednn_linear(transposed(d_outputs), inputs.T)
+    return transposed(_onednn_linear(transposed(inputs), d_outputs.T))
 
 
 def with_round_rows(matrix: Tensor) -> Tensor:

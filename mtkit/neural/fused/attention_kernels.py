@@ -17,6 +17,7 @@ from mtkit.neural.fused.lanes import (
     load,
     masked,
     maximum,
+    prefetch,
     repeated,
     store,
     total,
@@ -57,7 +58,7 @@ def attention_forward(
             _transpose(left, answering, size, right)
             _gather(queries, first_query, head * size, asking, size, left)
             _multiply(left, False, right, asking, size, answering, scores)
-            _softmax(scores, asking, answering, layout.causal, size**-0.5)
+            softmax_rows(scores, asking, answering, layout.causal, size**-0.5)
             _scatter(scores, asking, answering, weights, first_query * layout.heads + head * asking, 0)
             _gather(memory, first_key, key_column + width, answering, size, right)
             _multiply(scores, False, right, asking, answering, size, result)
@@ -107,6 +108,7 @@ def _gather(matrix: np.ndarray, top: int, leftmost: int, rows: int, columns: int
     for row in range(rows):
         for column in range(0, columns, LANES):
             store(block, row, column, load(matrix, top + row, leftmost + column))
+            prefetch(matrix, top + rows + row, leftmost + column)  # The next sentence is about as long.
 
 
 @step
@@ -114,6 +116,7 @@ def _scatter(block: np.ndarray, rows: int, columns: int, matrix: np.ndarray, top
     for row in range(rows):
         for column in range(0, columns, LANES):
             store(matrix, top + row, leftmost + column, load(block, row, column))
+            prefetch(matrix, top + rows + row, leftmost + column)
 
 
 @step
@@ -145,7 +148,7 @@ def _multiply(
 
 
 @step
-def _softmax(scores: np.ndarray, rows: int, columns: int, causal: bool, scale: float) -> None:
+def softmax_rows(scores: np.ndarray, rows: int, columns: int, causal: bool, scale: float) -> None:
     for row in range(rows):
         visible = row + 1 if causal else columns
         peaks, sums = repeated(-np.inf), repeated(0)

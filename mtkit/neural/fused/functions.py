@@ -10,16 +10,16 @@ from torch.autograd import Function
 from mtkit.neural.fused.attention_kernels import Layout, Scratch, attention_backward, attention_forward
 from mtkit.neural.fused.lanes import LANES
 from mtkit.neural.fused.loss_kernels import cross_entropy_gradient
-from mtkit.neural.fused.row_kernels import drop, norm_backward, norm_forward
+from mtkit.neural.fused.row_kernels import drop, norm_backward, norm_forward, transpose
 
 _NOTHING = np.zeros((0, 0), np.float32)
 
 
 def as_matrix(tensor: Tensor) -> np.ndarray:
-    """The tensor's memory (or a copy, if it is not contiguous) as the kernels take it."""
-    tensor = tensor.detach().contiguous()
+    """The tensor's memory (or a copy, if it is not contiguous) as the kernels take it. Call it without autograd."""
+    tensor = tensor.contiguous()
     array = (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
-    return array.reshape(-1, array.shape[-1])
+    return array if array.ndim == 2 else array.reshape(-1, array.shape[-1])
 
 
 class Attention(Function):
@@ -95,10 +95,19 @@ def logits_to_gradient(
     )
 
 
+def transposed(matrix: Tensor) -> Tensor:
+    """A contiguous float32 `matrix.T`, several times faster than torch copies one."""
+    if matrix.shape[0] % LANES or matrix.shape[1] % LANES:
+        return matrix.T.contiguous()
+    result = matrix.new_empty(matrix.shape[::-1])
+    transpose(as_matrix(matrix), result.numpy())
+    return result
+
+
 def _blank(like: Tensor, width: int, lengths: np.ndarray) -> Tensor:
     """A matrix whose first rows a kernel will fill."""
     matrix = like.new_empty(len(like), width)
-    as_matrix(matrix)[lengths.sum() :] = 0
+    matrix[int(lengths.sum()) :].zero_()
     return matrix
 
 

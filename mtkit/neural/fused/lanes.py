@@ -10,6 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 16
@@ -101,6 +102,20 @@ def store(_typing: Any, matrix: Any, row: Any, column: Any, values: Any) -> Any:
         builder.store(stored, _address(context, builder, matrix, *arguments[:3]), align=2)
 
     return types.void(matrix, types.intp, types.intp, Lanes), generate
+
+
+@intrinsic
+def prefetch(_typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Start bringing these values into the cache. They may lie outside the matrix."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, matrix, *arguments), ir.IntType(8).as_pointer())
+        reading, second_level, data = map(ir.IntType(32), (0, 2, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, reading.type, reading.type, reading.type])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, reading, second_level, data])
+
+    return types.void(matrix, types.intp, types.intp), generate
 
 
 @intrinsic

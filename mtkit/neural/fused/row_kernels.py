@@ -1,9 +1,9 @@
-"""Layer norm and dropout, each in one pass over the rows. Widths are multiples of LANES."""
+"""Layer norm, dropout and transposing, each in one pass over the rows. Widths are multiples of LANES."""
 
 import numpy as np
 
 from mtkit.arrays.kernels import kernel
-from mtkit.neural.fused.lanes import LANES, coin_flips, load, repeated, store, total
+from mtkit.neural.fused.lanes import LANES, coin_flips, load, repeated, store, total, transpose_tile
 
 
 @kernel
@@ -65,3 +65,11 @@ def drop(inputs: np.ndarray, rate: float, seed: int, added: np.ndarray, outputs:
         for column in range(0, width, LANES):
             values = load(inputs, row, column) * scale * coin_flips(seed + row * width + column, rate)
             store(outputs, row, column, values + load(added, row, column) if len(added) else values)
+
+
+@kernel
+def transpose(inputs: np.ndarray, outputs: np.ndarray) -> None:
+    """For float32, with the number of rows a multiple of LANES too."""
+    for row in range(0, inputs.shape[0], LANES):
+        for column in range(0, inputs.shape[1], LANES):
+            transpose_tile(inputs, row, column, outputs)

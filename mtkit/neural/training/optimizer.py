@@ -51,7 +51,7 @@ class Optimizer:
         means, squares, steps = ([self.state[f"{part}.{name}"] for name in names] for part in ADAM_STATE)
         adamw(
             parameters, _gradients(parameters), means, squares, [], steps,
-            fused=not any(parameter.is_meta for parameter in parameters), lr=rate, weight_decay=weight_decay,
+            fused=True, lr=rate, weight_decay=weight_decay,
             beta1=ADAM_BETAS[0], beta2=ADAM_BETAS[1], eps=1e-8, amsgrad=False, maximize=False,
         )
 

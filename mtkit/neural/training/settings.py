@@ -9,7 +9,7 @@ from typing import Any
 # The defaults were chosen on Multi30k with the tiny Transformer, and scale from there.
 REFERENCE_TOKENS = 400_000
 REFERENCE_WIDTH = 128
-REFERENCE_EPOCHS = 12
+REFERENCE_EPOCHS = 8
 REFERENCE_BATCH_TOKENS = 2048
 REFERENCE_RATES = {"muon": 8e-3, "adam": 4e-3}
 MIN_UPDATES = 200
@@ -53,7 +53,6 @@ class Job:
     network: Mapping[str, Any] = field(default_factory=dict)  # the fields of NetworkSettings that were given
     training: TrainingSettings = TrainingSettings()
     device: str = "auto"
-    threads: int = 1
 
 
 def fitted(settings: TrainingSettings, tokens: int, width: int, processes: int, fine_tuning: bool) -> TrainingSettings:

@@ -19,7 +19,7 @@ from mtkit.neural.training.preparation import Prepared, fingerprints, flag_for, 
 from mtkit.neural.training.schedule import Schedule
 from mtkit.neural.training.settings import Job, fitted
 from mtkit.neural.training.team import Team, join_team
-from mtkit.neural.training.updates import Updater, seed_torch, tune_process
+from mtkit.neural.training.updates import Updater, seed_torch
 from mtkit.neural.training.validation import dev_bleu, dev_loss
 from mtkit.streams import Progress, Unfinished, UsageError, UserError, report
 from mtkit.streams.reading import is_standard_stream
@@ -30,7 +30,6 @@ SECONDS_BETWEEN_SAVES = 600
 
 def train(job: Job, interruption: Interruption, clock: Callable[[], float] = time.monotonic) -> None:
     """Train or resume. `clock` gives the seconds that `max_minutes` counts."""
-    tune_process(job.threads)
     folder = RunFolder(job.output)
     with join_team(job.device) as team, folder.claimed() if team.leads else nullcontext():
         if team.size > 1 and any(map(is_standard_stream, [*(job.bitext or [None]), *job.dev])):

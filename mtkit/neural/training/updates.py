@@ -1,7 +1,5 @@
 """One update of a network. Nothing here reads a value back from a GPU."""
 
-import ctypes
-import platform
 from contextlib import nullcontext
 
 import numpy as np
@@ -17,8 +15,6 @@ from mtkit.neural.training.loss import Objective, output_gradients
 from mtkit.neural.training.optimizer import Optimizer
 from mtkit.neural.training.settings import TrainingSettings
 from mtkit.neural.training.team import Team
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
 class Updater:
@@ -79,15 +75,3 @@ class Updater:
 def seed_torch(device: torch.device, *numbers: int) -> None:
     generator = torch.cuda.default_generators[device.index] if device.type == "cuda" else torch.default_generator
     generator.manual_seed(int(np.random.SeedSequence(numbers).generate_state(1)[0]))
-
-
-def tune_process(threads: int) -> None:
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # Decaying optimiser state would otherwise reach these slow numbers.
-    # cuDNN's attention builds a plan for each new shape, and nearly every batch has one.
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    if platform.libc_ver()[0] == "glibc":
-        # Keep freed tensors' pages, or each update would have the system clear them all again.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 1 << 30)

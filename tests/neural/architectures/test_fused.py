@@ -1,0 +1,120 @@
+"""The CPU's fast routes against torch's own operations and autograd."""
+
+import pytest
+import torch
+from torch.nn import functional
+
+from mtkit.neural.architectures import layers
+from mtkit.neural.architectures.products import linear
+from mtkit.neural.model_directory import build_network
+from mtkit.neural.network_settings import NetworkSettings
+from mtkit.neural.sentences import Sentences
+from mtkit.neural.training.loss import Objective, output_gradients
+
+each_dtype = pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+
+
+@pytest.fixture(autouse=True)
+def one_thread_and_a_seed():
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+
+
+def assert_same_values_and_gradients(ours, theirs, inputs, tolerance):
+    incoming = torch.randn_like(ours)
+    torch.testing.assert_close(ours.float(), theirs, atol=tolerance, rtol=tolerance)
+    found, expected = torch.autograd.grad(ours, inputs, incoming), torch.autograd.grad(theirs, inputs, incoming.float())
+    torch.testing.assert_close(found, expected, atol=tolerance, rtol=tolerance)
+
+
+def tolerance_of(dtype):
+    return 1e-4 if dtype == torch.float32 else 3e-2
+
+
+def attention_by_sentence(queries, memory, query_lengths, key_lengths, heads, causal):
+    contexts = []
+    asking, answering = queries[: sum(query_lengths)].float(), memory[: sum(key_lengths)].float()
+    for query, pairs in zip(asking.split(query_lengths), answering.split(key_lengths), strict=True):
+        parts = [layers.split_heads(part[None], heads) for part in (query, *pairs.chunk(2, dim=1))]
+        contexts.append(layers.join_heads(functional.scaled_dot_product_attention(*parts, is_causal=causal))[0])
+    return functional.pad(torch.cat(contexts), (0, 0, 0, len(queries) - len(asking)))
+
+
+@each_dtype
+@pytest.mark.parametrize(("causal", "heads"), [(False, 2), (True, 2), (True, 6), (False, 1)])
+def test_self_attention(dtype, causal, heads):
+    lengths = [1, 16, 50, 3, 17]
+    projected = torch.randn(sum(lengths) + 5, 3 * 96).to(dtype).requires_grad_()
+    ours = layers.attend_within(projected, Sentences.of([[0] * length for length in lengths]), heads, causal)
+    assert ours.grad_fn.name() == "AttentionBackward"
+    theirs = attention_by_sentence(projected[:, :96], projected[:, 96:], lengths, lengths, heads, causal)
+    assert_same_values_and_gradients(ours, theirs, [projected], tolerance_of(dtype))
+
+
+@each_dtype
+def test_attention_to_the_source(dtype):
+    asking, answering = [40, 1, 7], [2, 33, 16]
+    queries, memory = torch.randn(50, 64).to(dtype).requires_grad_(), torch.randn(64, 128).to(dtype).requires_grad_()
+    target, source = (Sentences.of([[0] * length for length in lengths]) for lengths in (asking, answering))
+    ours = layers.attend_across(queries, target, memory, source, 2)
+    theirs = attention_by_sentence(queries, memory, asking, answering, 2, causal=False)
+    assert_same_values_and_gradients(ours, theirs, [queries, memory], tolerance_of(dtype))
+
+
+@each_dtype
+def test_layer_norm(dtype):
+    norm, inputs = layers.Norm(48, feeds_products=True), (3 * torch.randn(9, 48) + 5).requires_grad_()
+    for parameter in norm.parameters():
+        torch.nn.init.normal_(parameter)
+    with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
+        ours = norm(inputs)
+    assert ours.dtype == dtype
+    theirs = functional.layer_norm(inputs, (48,), norm.weight, norm.bias)
+    assert_same_values_and_gradients(ours, theirs, [inputs, *norm.parameters()], tolerance_of(dtype))
+
+
+def test_dropout_is_unbiased_independent_and_differentiated_with_its_own_mask():
+    ones, stream = torch.ones(2000, 64, requires_grad=True), torch.randn(2000, 64, requires_grad=True)
+    ours = layers.dropped(ones, 0.3, added_to=stream)
+    kept, again = (ours - stream).detach() > 0.5, layers.dropped(ones, 0.3) > 0.5
+    assert_same_values_and_gradients(ours, stream + ones * kept / 0.7, [ones, stream], 1e-5)
+    assert kept.float().mean() == pytest.approx(0.7, abs=0.005)
+    for other in (again, kept.roll(1, 0), kept.roll(1, 1), kept.roll(16, 1)):
+        assert (kept & other).float().mean() == pytest.approx(0.49, abs=0.005)
+
+
+@pytest.mark.parametrize("outputs", [64, 200])
+def test_large_float32_products(outputs):
+    tensors = [torch.randn(shape, requires_grad=True) for shape in ((3, 70, 128), (outputs, 128), (outputs,))]
+    assert_same_values_and_gradients(linear(*tensors), functional.linear(*tensors), tensors, 1e-4)
+
+
+@each_dtype
+@pytest.mark.parametrize("r_drop", [0.0, 2.5])
+@pytest.mark.parametrize("most_threads", [8, 0], ids=["kernel", "torch"])
+def test_the_chunked_loss_has_the_gradients_that_autograd_finds(dtype, r_drop, most_threads, monkeypatch):
+    monkeypatch.setattr(layers, "MAX_THREADS_FOR_KERNELS", most_threads)
+    network = build_network(NetworkSettings(60, 53, width=32, encoder_layers=1, decoder_layers=1))
+    torch.nn.init.normal_(network.output_bias)
+    hidden, gold = torch.randn(602, 32, requires_grad=True), torch.randint(53, (301,)).repeat_interleave(2)
+    with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
+        loss, *gradients = output_gradients(network, hidden, gold, Objective(0.1, r_drop))
+
+    weight = network.output_weight
+    logs = functional.linear(hidden, weight, network.output_bias).log_softmax(dim=1)
+    divergence = ((logs[::2].exp() - logs[1::2].exp()) * (logs[::2] - logs[1::2])).sum() / 2
+    whole = functional.cross_entropy(logs, gold, reduction="sum", label_smoothing=0.1) + r_drop * divergence
+    assert loss.item() == pytest.approx(functional.nll_loss(logs, gold, reduction="sum").item(), rel=1e-3)
+    expected = torch.autograd.grad(whole, [hidden, weight, network.output_bias])
+    for found, wanted in zip(gradients, expected, strict=True):
+        assert (found - wanted).norm() < wanted.norm() * (1e-5 if dtype == torch.float32 else 1e-2)
+
+
+@pytest.mark.parametrize("architecture", ["transformer", "conv"])
+def test_a_network_has_the_same_gradients_with_and_without_the_kernels(architecture, monkeypatch):
+    network = build_network(NetworkSettings(9, 9, architecture, width=32, heads=2, encoder_layers=2, decoder_layers=2))
+    source, target = Sentences.of([[3, 4, 0], [5] * 20, [0]]), Sentences.of([[0, 1, 2, 3], [0], [0, 7]])
+    ours = network(source, target)
+    monkeypatch.setattr(layers, "MAX_THREADS_FOR_KERNELS", 0)
+    parameters = [parameter for name, parameter in network.named_parameters() if name != "output_bias"]
+    assert_same_values_and_gradients(ours, network(source, target), parameters, 1e-4)

@@ -1,0 +1,170 @@
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+
+from mtkit.neural.training import trainer
+from mtkit.neural.training.checkpoint import RunFolder
+from mtkit.neural.training.interruption import Interruption
+from mtkit.neural.training.updates import Updater
+from mtkit.streams import Unfinished, UserError
+from tests.neural.training.toy_runs import assert_same_outcome, counting_pairs, events, saved_state, train_here
+from tests.support import command, write
+
+SHORT_RUN = ["--max-updates", 20, "--batch-tokens", 24, "--validate-every", 5]
+
+
+@pytest.fixture
+def updates_made(monkeypatch):
+    """The number, pairs and learning rate of every update made in this process."""
+    made, update = [], Updater.update
+
+    def recording(self, number, pairs, rate):
+        made.append((number, pairs.tolist(), rate))
+        return update(self, number, pairs, rate)
+
+    monkeypatch.setattr(Updater, "update", recording)
+    return made
+
+
+class InterruptionAfter(Interruption):
+    def __init__(self, updates_made, count):
+        self._made, self._limit = updates_made, len(updates_made) + count
+
+    @property
+    def requested(self):
+        return len(self._made) >= self._limit
+
+
+def interrupt(model, arguments, updates_made, after):
+    with pytest.raises(Unfinished, match="stopped and saved"):
+        train_here(model, *arguments, interruption=InterruptionAfter(updates_made, after))
+
+
+@pytest.mark.parametrize("flags", [[], ["--arch", "attention", "--optimizer", "adam", "--r-drop", 1]], ids=str)
+def test_an_interrupted_run_ends_like_an_unbroken_one(flags, tmp_path, updates_made):
+    arguments = [*counting_pairs(tmp_path), *SHORT_RUN, *flags]
+    unbroken = train_here(tmp_path / "unbroken", *arguments)
+    for after in (7, 3, 10):  # between validations, just before one, and at the very end
+        interrupt(tmp_path / "broken", arguments, updates_made, after)
+    assert_same_outcome(train_here(tmp_path / "broken", *arguments), unbroken)
+    assert [entry["update"] for entry in events(tmp_path / "broken", "resume")] == [7, 10, 20]
+    assert updates_made[20:] == updates_made[:20]
+
+
+def test_the_early_stopping_count_survives(tmp_path, updates_made, monkeypatch):
+    losses = iter([3.0, 2.0, 2.5, 2.1, 2.2])
+    monkeypatch.setattr(trainer, "dev_loss", lambda *_: next(losses))
+    monkeypatch.setattr(trainer, "dev_bleu", lambda *_: 0.0)
+    arguments = [*counting_pairs(tmp_path), "--max-updates", 99, "--validate-every", 2, "--patience", 3, "--average", 1]
+    interrupt(tmp_path / "model", arguments, updates_made, 9)
+    [end] = events(train_here(tmp_path / "model", *arguments), "end")
+    assert (end["update"], end["stopped_early"]) == (10, True)
+
+
+def test_a_finished_run_stays_as_it_is_until_its_limit_is_raised(tmp_path, updates_made):
+    arguments = [*counting_pairs(tmp_path), "--batch-tokens", 60]
+    model = train_here(tmp_path / "model", *arguments, "--max-epochs", 2)
+    train_here(model, *arguments, "--max-epochs", 2)
+    assert len(updates_made) == 4 and len(events(model, "end")) == 1
+    train_here(model, *arguments, "--max-epochs", 3, "--batch-tokens", 30, "--accumulate", 2)
+    assert [number for number, _, _ in updates_made] == list(range(6))
+
+
+def test_minutes_add_up_over_resumed_runs(tmp_path, updates_made):
+    arguments = [*counting_pairs(tmp_path), "--max-minutes", 1]
+
+    def ten_seconds_an_update():
+        return 1000 + 10 * len(updates_made)
+
+    with pytest.raises(Unfinished):
+        train_here(tmp_path, *arguments, interruption=InterruptionAfter(updates_made, 4), clock=ten_seconds_an_update)
+    train_here(tmp_path, *arguments, clock=ten_seconds_an_update)
+    assert len(updates_made) == 6
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1])
+def test_a_signal_saves_and_exits_75(number, tmp_path):
+    model, arguments = tmp_path / "model", [*counting_pairs(tmp_path), "--max-updates", 10**6]
+    with subprocess.Popen(command("train-nmt", *arguments, "--output", model), stderr=subprocess.PIPE) as process:
+        assert b"parameters" in process.stderr.readline()
+        time.sleep(0.05)
+        process.send_signal(number)
+        said = process.stderr.read().decode()
+    assert process.returncode == 75, said
+    assert f"saved at update {saved_state(model)[1]['updates']}; the same command continues" in said
+
+
+KILLED_IN_THE_THIRD_SAVE = """
+import os, pathlib, signal, sys
+from mtkit.cli.main import main
+saves, replace = [], pathlib.Path.replace
+def replace_or_die(partial, target):
+    if target.name == "state.safetensors" and (saves.append(target) or len(saves) == 3):
+        os.truncate(partial, 1000)
+        os.kill(os.getpid(), signal.SIGKILL)
+    return replace(partial, target)
+pathlib.Path.replace = replace_or_die
+main()
+"""
+
+
+def test_a_kill_during_a_save_leaves_the_previous_checkpoint(tmp_path):
+    model, arguments = tmp_path / "model", [*counting_pairs(tmp_path), *SHORT_RUN]
+    argv = [sys.executable, "-c", KILLED_IN_THE_THIRD_SAVE, "train-nmt", *map(str, arguments), "--output", model]
+    assert subprocess.run(argv, capture_output=True).returncode == -signal.SIGKILL
+    assert saved_state(model)[1]["updates"] == 10
+    assert_same_outcome(train_here(model, *arguments), train_here(tmp_path / "unbroken", *arguments))
+    assert not list(model.rglob("*.partial"))
+
+
+def test_another_run_is_refused_with_the_difference_named(tmp_path, updates_made):
+    model, arguments = tmp_path / "model", [*counting_pairs(tmp_path), *SHORT_RUN]
+    interrupt(model, arguments, updates_made, 1)
+    before = (model / "checkpoint" / "state.safetensors").read_bytes()
+    for flags, difference in [
+        (["--width", 48], r"--width 32 \(now 48\)"),
+        (["--arch", "conv", "--seed", 2], r"--arch transformer \(now conv\), --seed 1 \(now 2\)"),
+        (["--accumulate", 2], r"--batch-tokens .* 24 \(now 48\)"),
+        (["--codes", write(tmp_path / "codes", "#version: 0.2\n")], "other codes"),
+        (["--dev", *arguments[:2]], "other dev data"),
+    ]:
+        with pytest.raises(UserError, match=difference):
+            train_here(model, *arguments, *flags)
+    text = arguments[0].read_text()
+    write(arguments[0], text.replace("w40 w41", "w41 w40"))
+    with pytest.raises(UserError, match="other training data"):
+        train_here(model, *arguments)
+    assert (model / "checkpoint" / "state.safetensors").read_bytes() == before
+    write(arguments[0], "\ufeff" + text.replace("\n", " \r\n"))  # The same words, saved by another editor.
+    assert events(train_here(model, *arguments), "resume")
+
+
+def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(tmp_path, updates_made):
+    model, arguments = tmp_path / "model", [*counting_pairs(tmp_path), *SHORT_RUN]
+    interrupt(model, arguments, updates_made, 7)
+    with pytest.raises(UserError, match="not finite by update 10; .* --learning-rate below"):
+        train_here(model, *arguments, "--learning-rate", 1e30)
+    assert saved_state(model)[1]["updates"] == 7
+    assert_same_outcome(train_here(model, *arguments), train_here(tmp_path / "unbroken", *arguments))
+
+
+def test_running_out_of_gpu_memory_names_the_flag_to_lower(tmp_path, monkeypatch):
+    def fail(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(Updater, "update", fail)
+    with pytest.raises(UserError, match="lower --batch-tokens"):
+        train_here(tmp_path / "model", *counting_pairs(tmp_path))
+
+
+def test_two_runs_cannot_share_a_folder_and_no_other_model_is_overwritten(tmp_path):
+    arguments = counting_pairs(tmp_path)
+    with RunFolder(tmp_path / "busy").claimed(), pytest.raises(UserError, match="another train-nmt is using"):
+        train_here(tmp_path / "busy", *arguments)
+    write(tmp_path / "network.toml", "imported")
+    with pytest.raises(UserError, match="holds network.toml but no checkpoint"):
+        train_here(tmp_path, *arguments)
