@@ -30,10 +30,11 @@ class Tuner:
     def tune(self, settings: OptimizerSettings, rounds: int, nbest: int, seed: int) -> Trial:
         """The weights that decoded best, which are the decoder's own if no round improved on them."""
         rng = np.random.default_rng(seed)
-        best = first = trial = self._decode(dict(self._decoder.weights), nbest)
+        best = first = self._decode(dict(self._decoder.weights), nbest)
         report(f"initial weights: BLEU {first.bleu:.2f}")
         for number in range(1, rounds + 1):
-            optimum = optimize(self._pool, trial.weights, settings, rng)
+            # From the best weights, not the latest, which may have been a step too far.
+            optimum = optimize(self._pool, best.weights, settings, rng)
             if optimum.bleu < optimum.initial_bleu + SMALLEST_PROMISE:
                 break
             candidates = len(self._pool)

@@ -70,7 +70,7 @@ class _Climber:
         self._candidates, self._norm, self._random_directions, self._rng = candidates, norm, random_directions, rng
         self._search = LineSearch(candidates)
         # Drawing each weight in inverse proportion to its feature's spread gives every feature the same say.
-        self._scales = np.array([1 / np.abs(row).mean(dtype=np.float64) for row in candidates.features])
+        self._scales = np.array([1 / (np.abs(row).mean(dtype=np.float64) or np.inf) for row in candidates.features])
 
     def random_vector(self) -> np.ndarray:
         return self._normalised(self._rng.normal(size=len(self._scales)) * self._scales)

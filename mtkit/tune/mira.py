@@ -9,7 +9,7 @@ from mtkit.tune.ranking_kernels import Candidates, bleu_of_best
 from mtkit.tune.settings import OptimizerSettings
 
 EPOCHS = 30
-LARGEST_STEP = 0.01  # the paper's C
+LARGEST_STEP = 0.002  # The paper's C. Its 0.01 fitted the tuning sentences better, and others worse.
 
 
 def mira(candidates: Candidates, initial: np.ndarray, settings: OptimizerSettings, rng: np.random.Generator) -> Ranking:

@@ -9,7 +9,7 @@ from mtkit.formats.weights import Values
 from mtkit.tune.mert import mert
 from mtkit.tune.mira import mira
 from mtkit.tune.pool import CandidatePool
-from mtkit.tune.ranking import rank
+from mtkit.tune.ranking import Ranking, rank
 from mtkit.tune.ranking_kernels import Candidates
 from mtkit.tune.settings import OptimizerSettings
 
@@ -31,6 +31,24 @@ def optimize(pool: CandidatePool, initial: Features, settings: OptimizerSettings
     candidates = Candidates(lists.starts, lists.features[tuned], weights[~tuned] @ lists.features[~tuned], lists.counts)
     best = start = rank(candidates, weights[tuned])
     if tuned.any():
-        best = OPTIMIZERS[settings.method](candidates, start.weights, settings, rng)
+        optimizer = OPTIMIZERS[settings.method] if settings.runs == 1 else _average_of_runs
+        best = max(start, optimizer(candidates, start.weights, settings, rng), key=lambda ranking: ranking.bleu)
     weights[tuned] = best.weights
     return Optimum(pool.layout.named(weights), 100 * start.bleu, 100 * best.bleu)
+
+
+def _average_of_runs(
+    candidates: Candidates, initial: np.ndarray, settings: OptimizerSettings, rng: np.random.Generator
+) -> Ranking:
+    """Bagging (Breiman 1996): what one run owes to chance in the choice of sentences, the others do not share."""
+    optimizer = OPTIMIZERS[settings.method]
+    runs = [optimizer(_resampled(candidates, rng), initial, settings, rng).weights for _ in range(settings.runs)]
+    return rank(candidates, np.mean(runs, axis=0))
+
+
+def _resampled(candidates: Candidates, rng: np.random.Generator) -> Candidates:
+    sizes = np.diff(candidates.starts)
+    drawn = rng.integers(len(sizes), size=len(sizes))
+    rows = np.concatenate([np.arange(candidates.starts[line], candidates.starts[line + 1]) for line in drawn])
+    starts = np.append(0, sizes[drawn].cumsum())
+    return Candidates(starts, candidates.features.take(rows, axis=1), candidates.fixed_scores[rows], candidates.counts[rows])

@@ -9,6 +9,7 @@ METHODS = ("mert", "mira")
 class OptimizerSettings:
     method: str = "mert"
     threads: int = 1
+    runs: int = 1  # More than one are averaged, each on its own resampling of the sentences.
 
     # MERT.
     restarts: int = 10

@@ -5,7 +5,7 @@ LM_ORDER = 5
 ## tokens to an ARPA language model
 TRAIN_LM = train-lm -o $(LM_ORDER) $(threads) $(memory)
 ## writes weights; the model, the dev source and the dev reference are added as arguments
-TUNE = tune-model -tok none --seed $(SEED) $(threads)
+TUNE = tune-model -tok none --beam 100 --seed $(SEED) $(threads)
 
 # Monolingual text gets a model of its own, so that tuning decides how far to trust it.
 language_models = lm.arpa $(if $(has_mono),mono.arpa)

@@ -79,11 +79,11 @@ def hidden_quality_pool(noise_features, sentence_count=60):
     return pool
 
 
-@pytest.mark.parametrize(("method", "noise_features"), [("mert", 2), ("mira", 2), ("mira", 40)])
-def test_tuning_finds_hidden_weights_and_leaves_fixed_ones(method, noise_features):
+@pytest.mark.parametrize(("method", "runs", "noise_features"), [("mert", 1, 2), ("mert", 3, 2), ("mira", 1, 40)])
+def test_tuning_finds_hidden_weights_and_leaves_fixed_ones(method, runs, noise_features):
     initial = {"Bad0": (0.1,), "Noise0": (0.1,) * noise_features, "Constant0": (7,), "UnknownWordPenalty0": (1,)}
     pool = hidden_quality_pool(noise_features)
-    optimum = optimize(pool, initial, OptimizerSettings(method), np.random.default_rng(1))
+    optimum = optimize(pool, initial, OptimizerSettings(method, runs=runs), np.random.default_rng(1))
     assert optimum.initial_bleu < 70 and optimum.bleu > 98
     assert optimum.weights["Good0"][0] > 0 > optimum.weights["Bad0"][0]
     assert (optimum.weights["Constant0"], optimum.weights["UnknownWordPenalty0"]) == ((7,), (1,))
