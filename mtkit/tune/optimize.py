@@ -51,4 +51,5 @@ def _resampled(candidates: Candidates, rng: np.random.Generator) -> Candidates:
     drawn = rng.integers(len(sizes), size=len(sizes))
     rows = np.concatenate([np.arange(candidates.starts[line], candidates.starts[line + 1]) for line in drawn])
     starts = np.append(0, sizes[drawn].cumsum())
-    return Candidates(starts, candidates.features.take(rows, axis=1), candidates.fixed_scores[rows], candidates.counts[rows])
+    features = candidates.features.take(rows, axis=1)
+    return Candidates(starts, features, candidates.fixed_scores[rows], candidates.counts[rows])
