@@ -25,10 +25,18 @@ def open_decoder(path: str | os.PathLike[str], settings: SearchSettings) -> Deco
     if path.is_dir() and not (path / "moses.ini").is_file():
         cure = "use translate for a system" if (path / "system.toml").exists() else "check the path"
         raise UserError(f"{path} is not a model: it has neither moses.ini nor {NEURAL_MARKER}; {cure}")
-    from mtkit.phrase.decoder import PhraseDecoder
     from mtkit.phrase.model_directory import open_model, read_config
 
-    return PhraseDecoder(open_model(read_config(path)), settings)
+    config = read_config(path)
+    if config.is_grammar:
+        from mtkit.chart.decoder import ChartDecoder
+        from mtkit.chart.grammar_model import GrammarModel
+
+        return ChartDecoder(open_model(config, GrammarModel), settings)
+    from mtkit.phrase.decoder import PhraseDecoder
+    from mtkit.phrase.model import PhraseModel
+
+    return PhraseDecoder(open_model(config, PhraseModel), settings)
 
 
 def open_ensemble(paths: Sequence[str | os.PathLike[str]], settings: SearchSettings) -> Decoder:

@@ -23,6 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parts = parser.add_argument_group("the parts of a new model, in place of MOSES_INI")
     parts.add_argument("--phrases", action="append", default=[], metavar="FILE",
                        help="a phrase table; repeat for several, whose phrases compete")
+    parts.add_argument("--rules", action="append", default=[], metavar="FILE",
+                       help="a rule table, in place of --phrases; repeat for several. Glue rules are added")
+    parts.add_argument("--max-span", type=options.positive_int, metavar="N",
+                       help="the most source words that one of those rules may cover (default: 20)")
     parts.add_argument("--lm", action="append", default=[], metavar="ARPA", help="a language model; repeat for several")
     parts.add_argument("--class-lm", action="append", default=[], nargs=2, metavar=("ARPA", "CLASSES"),
                        help="a language model over word classes, and a file with a word and its class on each line")
@@ -47,14 +51,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    has_parts = any((args.phrases, args.lm, args.class_lm, args.reordering, args.count_features, args.feature,
-                     args.factors, args.factor_lm))
-    if args.lemma_phrases and not args.factors:
-        raise UsageError("--lemma-phrases needs input that has lemmas; add --factors")
-    if bool(args.model) == has_parts or not (args.model or args.phrases):
-        raise UsageError("give either MOSES_INI, or --phrases and the model's other parts")
+    _check_usage(args)
+    from mtkit.chart.grammar_model import GrammarModel
     from mtkit.phrase.assembly import noisy_channel_weights, with_weights
     from mtkit.phrase.filtering import SourceFilter
+    from mtkit.phrase.model import PhraseModel
     from mtkit.phrase.model_directory import compile_model, read_config
     from mtkit.phrase.weights import complete_weights
 
@@ -63,14 +64,39 @@ def run(args: argparse.Namespace) -> None:
         weights = read_weights(args.weights) if args.weights else noisy_channel_weights(config)
         config = with_weights(config, complete_weights(config, weights))
     row_filter = SourceFilter(args.filter, config) if args.filter else None
-    compile_model(config, Path(args.output), row_filter, args.max_memory, args.threads)
+    kind = GrammarModel if config.is_grammar else PhraseModel
+    compile_model(config, kind, Path(args.output), row_filter, args.max_memory, args.threads)
+
+
+def _check_usage(args: argparse.Namespace) -> None:
+    if [bool(args.model), bool(args.phrases), bool(args.rules)].count(True) != 1:
+        raise UsageError("give one of MOSES_INI, --phrases and --rules")
+    for_phrases = ("reordering", "feature", "factors", "lemma_phrases", "factor_lm")
+    for_new_models = ("lm", "class_lm", "count_features", "max_span", *for_phrases)
+    for name in for_new_models if args.model else for_phrases if args.rules else ("max_span",):
+        if getattr(args, name):
+            given = "MOSES_INI" if args.model else "--rules" if args.rules else "--phrases"
+            raise UsageError(f"--{name.replace('_', '-')} does not go with {given}; leave it out")
+    if args.lemma_phrases and not args.factors:
+        raise UsageError("--lemma-phrases needs input that has lemmas; add --factors")
 
 
 def _new_model(args: argparse.Namespace) -> "ModelConfig":
+    from mtkit.chart.grammar_model import GLUE_GRAMMAR
     from mtkit.formats.table_reader import count_scores
     from mtkit.phrase.assembly import ModelParts, assemble
 
-    tables = [(path, count_scores(path)) for path in args.phrases]
-    lemma_table = (args.lemma_phrases, count_scores(args.lemma_phrases)) if args.lemma_phrases else None
-    return assemble(ModelParts(tables, args.lm, args.class_lm, args.reordering, args.reordering_model,
-                               args.count_features, args.feature, args.factors, lemma_table, args.factor_lm))
+    return assemble(ModelParts(
+        tables=[(path, count_scores(path)) for path in args.phrases or args.rules],
+        language_models=args.lm,
+        class_models=args.class_lm,
+        reordering=args.reordering,
+        reordering_model=args.reordering_model,
+        count_features=args.count_features,
+        plug_ins=args.feature,
+        glue=str(GLUE_GRAMMAR) if args.rules else None,
+        max_span=args.max_span or ModelParts.max_span,
+        factors=args.factors,
+        lemma_table=(args.lemma_phrases, count_scores(args.lemma_phrases)) if args.lemma_phrases else None,
+        factor_models=args.factor_lm,
+    ))

@@ -20,8 +20,8 @@ def escape_bars(text: str) -> str:
 
 
 def escape_rule_word(word: str) -> str:
-    """In a rule table, a word in brackets would be a non-terminal."""
-    escaped = escape_bars(word)
+    """In a rule table, a word in brackets would be a non-terminal, and <s> the start of the sentence."""
+    escaped = escape_lm_word(word) if word in ("<s>", "</s>") else escape_bars(word)
     return f"&#x5B;{escaped[1:]}" if word.startswith("[") and word.endswith("]") else escaped
 
 

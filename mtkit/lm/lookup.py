@@ -35,6 +35,7 @@ class Lexicon(NamedTuple):
     words: WordTable
     ids: np.ndarray  # int32, one more than words: the last is the unknown word's, so that ABSENT indexes it
     edges: np.ndarray  # int64: the state at the start of a sentence, and the id of </s>
+    first_states: np.ndarray  # int64 (order - 1): states of at least 1, 2... words start here
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,15 @@ class LanguageModels:
         """(models, 2): each model's first state and its id for </s>."""
         return np.array([lexicon.edges for lexicon in self.lexicons], np.int64).reshape(-1, 2)
 
+    @property
+    def first_states(self) -> np.ndarray:
+        """(models, highest order): each lexicon's, then a number above every state."""
+        longest = 1 + max((len(lexicon.first_states) for lexicon in self.lexicons), default=0)
+        table = np.full((len(self.lexicons), longest), len(self.automaton.contexts), np.int64)
+        for row, lexicon in zip(table, self.lexicons, strict=True):
+            row[: len(lexicon.first_states)] = lexicon.first_states
+        return table
+
     def encode(self, words: Sequence[str], model: int) -> np.ndarray:
         return _encode(self.lexicons[model], words)
 
@@ -95,7 +105,7 @@ def _by_word(of_classes: Lexicon, classes: Mapping[str, str]) -> Lexicon:
     words = Vocabulary()
     words.encode_lines(map(escape_lm_word, classes))
     ids = np.append(_encode(of_classes, list(classes.values())), of_classes.ids[ABSENT])
-    return Lexicon(words.trimmed(), ids, of_classes.edges)
+    return of_classes._replace(words=words.trimmed(), ids=ids)
 
 
 class _Builder:
@@ -118,6 +128,7 @@ class _Builder:
 
     def add(self, reader: ArpaReader, progress: Progress) -> Lexicon:
         """The lexicon's first edge is still the id of <s>, since states are not final until all models are in."""
+        first_states = np.cumsum([self._next_state, *reader.counts[1:-1]])[:-1]
         for ngrams in reader:
             words, order = ngrams.words + np.int32(self._next_word), ngrams.words.shape[1]
             if order == 1:
@@ -132,9 +143,9 @@ class _Builder:
                                     "are not an n-gram of the model; train or prune the model again")
                 self._next_state += len(words) if first_state else 0
             progress.advance(len(words))
-        return self._lexicon(reader)
+        return self._lexicon(reader, np.append(1, first_states)[: len(reader.counts) - 1])
 
-    def _lexicon(self, reader: ArpaReader) -> Lexicon:
+    def _lexicon(self, reader: ArpaReader, first_states: np.ndarray) -> Lexicon:
         first, spare = self._next_word, self._next_word + reader.counts[0]
         self._next_word = spare + 1
         self.automaton.unigrams["probability"][spare] = UNKNOWN_LOG10
@@ -144,4 +155,4 @@ class _Builder:
             raise UserError(f"{reader.name} has no </s>, so it cannot score sentences; train it with sentence ends")
         ids = np.arange(first, first + len(reader.vocabulary) + 1, dtype=np.int32)
         ids[ABSENT] = unknown or capital_unknown or spare
-        return Lexicon(reader.vocabulary.trimmed(), ids, np.array([start, end], np.int64))
+        return Lexicon(reader.vocabulary.trimmed(), ids, np.array([start, end], np.int64), first_states)

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from mtkit.formats.moses_ini import FeatureLine, MosesIni
 from mtkit.formats.weights import Values
-from mtkit.phrase.config import COUNT_BINS, Kind, ModelConfig, load_phrase_feature
+from mtkit.phrase.config import CHART_SEARCH, COUNT_BINS, Kind, ModelConfig, load_phrase_feature
 
 DISTORTION_LIMIT = 6
 TABLE_LIMIT = 20
+GLUE_SPAN = 1000
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class ModelParts:
     reordering_model: str = "wbe"
     count_features: bool = False
     plug_ins: Sequence[str] = ()
+    glue: str | None = None  # With these rules the tables are a grammar.
+    max_span: int = 20  # for the other rules
     factors: bool = False  # whether input tokens are word|lemma|tag
     lemma_table: tuple[str, int] | None = None  # for words that the other tables lack
     factor_models: Sequence[str] = ()  # over the second, third... factor of the tables' targets
@@ -39,7 +42,10 @@ def assemble(parts: ModelParts) -> ModelConfig:
         model = f"{parts.reordering_model}-msd-bidirectional-fe-allff"
         settings = {"num-features": "6", "type": model, **sides, "path": parts.reordering}
         features.append((Kind.REORDERING.value, "LexicalReordering0", settings, [0.3] * 6))
-    features.append((Kind.DISTORTION.value, "Distortion0", {}, [0.3]))
+    if parts.glue:
+        features.append((Kind.TABLE.value, "Glue0", {"num-features": "1", **sides, "path": parts.glue}, [1.0]))
+    else:
+        features.append((Kind.DISTORTION.value, "Distortion0", {}, [0.3]))
     language_models = [{"path": path} for path in parts.language_models]
     language_models += [{"classes": classes, "path": path} for path, classes in parts.class_models]
     language_models += [{"factor": str(factor), "path": path} for factor, path in enumerate(parts.factor_models, 1)]
@@ -51,9 +57,14 @@ def assemble(parts: ModelParts) -> ModelConfig:
     features += [(name, f"{name}0", {}, [0.1] * load_phrase_feature(name).size) for name in parts.plug_ins]
     sections = {
         "input-factors": ["0", "1"] if parts.factors else ["0"],
-        "mapping": [f"{number} T {number}" for number in range(len(tables))],
-        "distortion-limit": [str(DISTORTION_LIMIT)],
+        "mapping": [f"{number} T {number}" for number in range(len(tables) + bool(parts.glue))],
     }
+    if parts.glue:
+        spans = [str(parts.max_span)] * len(tables) + [str(GLUE_SPAN)]
+        sections |= {"search-algorithm": [str(CHART_SEARCH)], "inputtype": ["3"], "non-terminals": ["X"],
+                     "max-chart-span": spans}
+    else:
+        sections["distortion-limit"] = [str(DISTORTION_LIMIT)]
     if parts.lemma_table:
         sections["decoding-graph-backoff"] = ["0"] * len(parts.tables) + ["1"]
     lines = [FeatureLine(feature_type, name, settings) for feature_type, name, settings, _ in features]

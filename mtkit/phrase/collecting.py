@@ -10,7 +10,7 @@ from mtkit.formats.factors import split_factors
 from mtkit.lm.lookup import LN_10
 from mtkit.phrase.config import COUNT_BINS, Feature, Kind, load_phrase_feature
 from mtkit.phrase.matching import Ranking, copy_targets, match_spans
-from mtkit.phrase.model import StatisticalModel
+from mtkit.phrase.model import PhraseModel
 from mtkit.phrase.options import OptionArrays, Options, Spellings, concatenate, empty_options
 from mtkit.streams import UserError, split_tokens
 
@@ -19,7 +19,7 @@ USUAL_MATCHES_PER_WORD = 100
 
 
 class OptionCollector:
-    def __init__(self, model: StatisticalModel, table_limit: int | None) -> None:
+    def __init__(self, model: PhraseModel, table_limit: int | None) -> None:
         self._model, self._config = model, model.config
         self._spellings = Spellings(model)
         self._tables = self._config.all_of(Kind.TABLE)

@@ -12,6 +12,7 @@ from mtkit.decoding import UNKNOWN_WORD_PENALTY
 from mtkit.formats.moses_ini import FeatureLine, MosesIni
 from mtkit.streams import UserError
 
+CHART_SEARCH = 3  # Moses' number for it.
 COUNT_BINS = (1, 2, 3)  # PhraseCount has an indicator for pairs seen just this often.
 
 
@@ -44,11 +45,11 @@ _REORDERING_TYPE = re.compile(r"(wbe-|phrase-|hier-)?msd-bidirectional-fe(-allff
 _IGNORED_SECTIONS = (
     "beam-threshold", "cube-pruning-diversity", "cube-pruning-lazy-scoring", "include-segmentation-in-n-best",
     "max-trans-opt-per-coverage", "n-best-factor", "n-best-list", "print-alignment-info",
-    "print-alignment-info-in-n-best", "report-segmentation", "threads", "verbose",
+    "print-alignment-info-in-n-best", "report-segmentation", "rule-limit", "threads", "verbose",
 )
 _SECTIONS = (
     "cube-pruning-pop-limit", "decoding-graph-backoff", "distortion-limit", "early-distortion-cost", "input-factors",
-    "inputtype", "mapping", "max-phrase-length", "search-algorithm", "stack",
+    "inputtype", "mapping", "max-chart-span", "non-terminals", "max-phrase-length", "search-algorithm", "stack",
 )
 
 
@@ -73,6 +74,8 @@ class ModelConfig:
     def __init__(self, ini: MosesIni, path: Path) -> None:
         self.ini, self.path = ini, path
         self.features = self._lay_out(ini.features)
+        self.layout = [(feature.name, feature.columns) for feature in self.features]
+        self.is_grammar = self.section_number("search-algorithm", 0) == CHART_SEARCH
         self._check_sections()
         self.distortion_limit = self.section_number("distortion-limit", -1)
         self.max_phrase_length = self.section_number("max-phrase-length", 20)
@@ -160,9 +163,17 @@ class ModelConfig:
         for section in self.ini.sections:
             if section not in _SECTIONS and section not in _IGNORED_SECTIONS:
                 raise self.error(f"the section [{section}] is not supported; remove it")
-        for section, allowed in (("inputtype", ["0"]), ("search-algorithm", ["0", "1"])):
-            if (value := " ".join(self.ini.sections.get(section) or ["0"])) not in allowed:
-                raise self.error(f"[{section}] {value} is not supported; use {' or '.join(allowed)}")
+        choices = {"inputtype": ["0", "3"], "search-algorithm": ["0", "1", "3"], "non-terminals": ["X"]}
+        if self.is_grammar:
+            choices |= {"input-factors": ["0"], "decoding-graph-backoff": []}
+        for section, allowed in choices.items():
+            if (value := " ".join(self.ini.sections.get(section, []))) not in ("", *allowed):
+                raise self.error(f"[{section}] {value} is not supported; use {' or '.join(allowed) or 'none'}")
+        for feature in self.features if self.is_grammar else ():
+            if feature.kind in (Kind.REORDERING, Kind.DISTORTION, Kind.PLUG_IN):
+                raise self.error(f"{feature.line.type} is not supported in a grammar; remove it")
+            if feature.line.settings.get("output-factor", "0") != "0":
+                raise self.error(f"{feature.name}'s output factors are not supported in a grammar; keep only 0")
         # Each table is a decoding path of its own, and `T 0` is short for `0 T 0`.
         steps = [["0", *line.upper().split()][-3:] for line in self.ini.sections.get("mapping", [])]
         paths = [[str(table), "T", str(table)] for table in range(len(self.all_of(Kind.TABLE)))]

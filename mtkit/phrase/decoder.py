@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mtkit.decoding import (
-    UNKNOWN_WORD_PENALTY,
     Features,
     Hypothesis,
     Link,
@@ -18,12 +17,12 @@ from mtkit.decoding import (
 from mtkit.lm.lookup import LN_10
 from mtkit.phrase.collecting import OptionCollector
 from mtkit.phrase.config import Kind
-from mtkit.phrase.model import StatisticalModel
+from mtkit.phrase.model import PhraseModel
 from mtkit.phrase.options import Options
 from mtkit.phrase.search.lattice import HIERARCHICAL_REORDERING, NO_REORDERING, NONE, PHRASE_REORDERING, WINDOW, Rules
 from mtkit.phrase.search.nbest import Columns
 from mtkit.phrase.search.sentence import search
-from mtkit.phrase.weights import complete_weights, weight_vector
+from mtkit.phrase.weights import complete_weights, named_features, weight_vector
 from mtkit.search_settings import SearchSettings
 from mtkit.streams import map_in_order
 
@@ -39,7 +38,7 @@ class Phrase(NamedTuple):
 
 
 class PhraseDecoder:
-    def __init__(self, model: StatisticalModel, settings: SearchSettings) -> None:
+    def __init__(self, model: PhraseModel, settings: SearchSettings) -> None:
         self._model, self._config, self._settings = model, model.config, settings
         self._collector = OptionCollector(model, settings.table_limit)
         limit = self._config.distortion_limit if settings.distortion_limit is None else settings.distortion_limit
@@ -50,7 +49,6 @@ class PhraseDecoder:
             self._config.first_column(Kind.REORDERING),
             np.array([model.columns.start for model in self._config.all_of(Kind.LANGUAGE_MODEL)], np.int64),
         )
-        self._layout = [(feature.name, feature.columns) for feature in self._config.features]
         self.weights = self._config.weights
         self.reads_factors = model.factoring.source_factors > 1
 
@@ -88,7 +86,7 @@ class PhraseDecoder:
     def _translate(self, request: Request, nbest: int) -> list[Hypothesis]:
         if not request.tokens:
             derivation: list[Phrase] | None = [] if self._settings.derivations else None
-            return [Hypothesis([], self._named([0.0] * len(self._vector)), 0.0, [], derivation)]
+            return [Hypothesis([], named_features(self._config, [0.0] * len(self._vector)), 0.0, [], derivation)]
         options, automaton = self._collector.collect(request), self._model.language_models.automaton
         words = len(request.tokens)
         used, features = search(options, words, automaton, self._vector, self._rules, self._columns, nbest)
@@ -99,7 +97,7 @@ class PhraseDecoder:
         for path, values, score in zip(paths, features.tolist(), (features @ self._vector).tolist(), strict=True):
             hypotheses.append(Hypothesis(
                 list(chain.from_iterable(map(targets.__getitem__, path))),
-                self._named(values),
+                named_features(self._config, values),
                 score,
                 _sentence_links(path, options, links) if self._settings.links else [],
                 _derivation(path, options, request) if self._settings.derivations else None,
@@ -109,13 +107,6 @@ class PhraseDecoder:
             best = {tuple(hypothesis.tokens): hypothesis for hypothesis in reversed(hypotheses)}
             return [hypothesis for hypothesis in hypotheses if best[tuple(hypothesis.tokens)] is hypothesis]
         return hypotheses
-
-    def _named(self, values: list[float]) -> Features:
-        row = tuple(values)
-        features = {name: row[columns] for name, columns in self._layout}
-        if not features[UNKNOWN_WORD_PENALTY][0]:
-            del features[UNKNOWN_WORD_PENALTY]
-        return features
 
     def _reordering_model(self) -> int:
         for feature in self._config.all_of(Kind.REORDERING):

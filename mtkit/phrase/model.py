@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -23,9 +23,19 @@ from mtkit.phrase.table_index import KEY_COLUMNS
 from mtkit.streams import Progress
 from mtkit.streams.reading import Block
 
-ARRAYS_VERSION = 2  # Raise it with any change to the arrays; stored models then rebuild theirs.
+ARRAYS_VERSION = 3  # Raise it with any change to the arrays; stored models then rebuild theirs.
 
 ReadFile = Callable[[Feature, str], Iterator[Block]]  # A feature and the setting that names its file.
+
+
+class ModelArrays(Protocol):
+    """A kind of statistical model."""
+
+    @classmethod
+    def build(cls, config: ModelConfig, read: ReadFile, folder: Path, max_memory: int, threads: int) -> None: ...
+
+    @classmethod
+    def map(cls, config: ModelConfig, folder: Path) -> Self: ...
 
 
 class Words(NamedTuple):
@@ -36,13 +46,24 @@ class Words(NamedTuple):
 
 
 @dataclass(frozen=True)
-class StatisticalModel:
+class PhraseModel:
     config: ModelConfig
     factoring: Factoring
     words: Words
     tables: Sequence[PhraseTable]
     reordering: ReorderingTable
     language_models: LanguageModels
+
+    @classmethod
+    def build(cls, config: ModelConfig, read: ReadFile, folder: Path, max_memory: int, threads: int) -> None:
+        vocabulary = Vocabulary()
+        for number, table in enumerate(config.all_of(Kind.TABLE)):
+            rows = read_rows(config, table, read, vocabulary)
+            save_phrase_table(folder, f"table{number}", rows, table.size, Workspace(max_memory, threads))
+        for table in config.all_of(Kind.REORDERING):
+            rows = read_rows(config, table, read, vocabulary)
+            save_reordering_table(folder, "reordering", rows, Workspace(max_memory, threads))
+        save_words(config, read, vocabulary, folder, max_memory)
 
     @classmethod
     def map(cls, config: ModelConfig, folder: Path) -> Self:
@@ -64,14 +85,8 @@ def lm_ids_of(tokens: Sequence[str], language_models: LanguageModels, factoring:
     return ids
 
 
-def build_arrays(config: ModelConfig, read: ReadFile, folder: Path, max_memory: int, threads: int) -> None:
-    vocabulary, factoring = Vocabulary(), Factoring.of(config)
-    for number, table in enumerate(config.all_of(Kind.TABLE)):
-        rows = _read_rows(config, table, read, vocabulary)
-        save_phrase_table(folder, f"table{number}", rows, table.size, Workspace(max_memory, threads))
-    for table in config.all_of(Kind.REORDERING):
-        rows = _read_rows(config, table, read, vocabulary)
-        save_reordering_table(folder, "reordering", rows, Workspace(max_memory, threads))
+def save_words(config: ModelConfig, read: ReadFile, vocabulary: Vocabulary, folder: Path, max_memory: int) -> None:
+    """Store the language models, and the tables' words with their ids in them."""
     features = config.all_of(Kind.LANGUAGE_MODEL)
     readers = [ArpaReader(read(feature, "path"), str(config.file_of(feature))) for feature in features]
     classes = [
@@ -81,12 +96,12 @@ def build_arrays(config: ModelConfig, read: ReadFile, folder: Path, max_memory: 
     ]
     language_models = LanguageModels.build(readers, classes, max_memory)
     language_models.save(folder)
-    lm_ids = lm_ids_of([unescape(word) for word in vocabulary.words()], language_models, factoring)
+    lm_ids = lm_ids_of([unescape(word) for word in vocabulary.words()], language_models, Factoring.of(config))
     # A last column for ABSENT, which pads short phrases.
     save_arrays(folder, "words", Words(vocabulary.trimmed(), np.pad(lm_ids, ((0, 0), (0, -ABSENT)))))
 
 
-def _read_rows(config: ModelConfig, table: Feature, read: ReadFile, vocabulary: Vocabulary) -> Iterator[Rows]:
+def read_rows(config: ModelConfig, table: Feature, read: ReadFile, vocabulary: Vocabulary) -> Iterator[Rows]:
     path = config.file_of(table)
     with Progress(f"indexing {path.name}", unit="rows") as progress:
         for rows in read_table(read(table, "path"), str(path), table.size, vocabulary):

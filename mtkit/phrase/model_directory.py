@@ -8,12 +8,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from mtkit.formats.manifest import read_manifest, write_manifest
 from mtkit.formats.moses_ini import format_moses_ini, read_moses_ini
 from mtkit.phrase.config import Feature, Kind, ModelConfig
 from mtkit.phrase.factoring import Factoring
-from mtkit.phrase.model import ARRAYS_VERSION, ReadFile, StatisticalModel, build_arrays
+from mtkit.phrase.model import ARRAYS_VERSION, ModelArrays, ReadFile
 from mtkit.streams import UserError, atomic_directory, open_output, read_blocks, report, write_lines
 from mtkit.streams.reading import Block
 
@@ -23,6 +24,7 @@ OPENING_MEMORY = 2 << 30  # For arrays that have to be built while a model is op
 STORED_NAMES = {Kind.TABLE: "phrase-table{}.gz", Kind.REORDERING: "reordering-table{}.gz",
                 Kind.LANGUAGE_MODEL: "lm{}.arpa.gz"}
 
+Model = TypeVar("Model", bound=ModelArrays)
 RowFilter = Callable[[bytes], bytes]  # Empties the lines of a table that are not wanted.
 
 
@@ -34,10 +36,10 @@ def read_config(path: Path) -> ModelConfig:
     return ModelConfig(read_moses_ini(ini), ini)
 
 
-def open_model(config: ModelConfig) -> StatisticalModel:
+def open_model(config: ModelConfig, kind: type[Model]) -> Model:
     folder = config.path.parent
     if _has_current_arrays(config):
-        return StatisticalModel.map(config, folder / ARRAYS)
+        return kind.map(config, folder / ARRAYS)
     is_ours = config.path.name == INI and (folder / MANIFEST).exists() and os.access(folder, os.W_OK)
     if is_ours:
         report(f"rebuilding {folder / ARRAYS} from the model's text files")
@@ -45,8 +47,8 @@ def open_model(config: ModelConfig) -> StatisticalModel:
     with tempfile.TemporaryDirectory(prefix=".arrays-", dir=folder if is_ours else None) as scratch:
         arrays = Path(scratch, ARRAYS)
         arrays.mkdir()
-        build_arrays(config, lambda feature, key: read_blocks(config.file_of(feature, key)), arrays, OPENING_MEMORY, 1)
-        model = StatisticalModel.map(config, arrays)
+        kind.build(config, lambda feature, key: read_blocks(config.file_of(feature, key)), arrays, OPENING_MEMORY, 1)
+        model = kind.map(config, arrays)
         if is_ours:
             _write_stamp(config, arrays)
             _install_arrays(config, arrays)
@@ -54,7 +56,8 @@ def open_model(config: ModelConfig) -> StatisticalModel:
 
 
 def compile_model(
-    config: ModelConfig, output: Path, row_filter: RowFilter | None, max_memory: int, threads: int
+    config: ModelConfig, kind: type[ModelArrays], output: Path, row_filter: RowFilter | None, max_memory: int,
+    threads: int,
 ) -> None:
     """Each input is read once, so it may be a pipe."""
     with atomic_directory(output, MANIFEST) as folder:
@@ -65,7 +68,7 @@ def compile_model(
                 shutil.copyfile(config.file_of(*original), stored.file_of(*copy))
         else:
             (folder / ARRAYS).mkdir()
-            build_arrays(config, _copying_reader(config, stored, row_filter), folder / ARRAYS, max_memory, threads)
+            kind.build(config, _copying_reader(config, stored, row_filter), folder / ARRAYS, max_memory, threads)
         _write_stamp(stored, folder / ARRAYS)
         write_lines(format_moses_ini(stored.ini), folder / INI)
         write_manifest(folder / MANIFEST, FORMAT_VERSION, {})
@@ -107,7 +110,7 @@ def _copying_reader(config: ModelConfig, stored: ModelConfig, row_filter: RowFil
 
 def _stamp(config: ModelConfig) -> list[object]:
     """Changes when the arrays should. Times would not survive a copy; a gzip file ends in a checksum of it all."""
-    stamp: list[object] = [ARRAYS_VERSION]
+    stamp: list[object] = [ARRAYS_VERSION, config.is_grammar]
     if (factoring := Factoring.of(config)).target_factors > 1:
         stamp.append(list(factoring.lm_places))
     for feature, key in _files(config):

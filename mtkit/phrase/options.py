@@ -9,7 +9,7 @@ from mtkit.arrays.hashing import ABSENT
 from mtkit.arrays.vocabulary import Vocabulary
 from mtkit.decoding import Link
 from mtkit.formats.escapes import escape_bars, unescape
-from mtkit.phrase.model import StatisticalModel, lm_ids_of
+from mtkit.phrase.model import PhraseModel, lm_ids_of
 from mtkit.phrase.table_arrays import REORDERING_SCORES
 
 ADDED = -1  # In place of a table's number.
@@ -30,7 +30,7 @@ class OptionArrays(NamedTuple):
 class Spellings(dict[int, str]):
     """The model's words by id, as they are output, each decoded when it is first needed."""
 
-    def __init__(self, model: StatisticalModel) -> None:
+    def __init__(self, model: PhraseModel) -> None:
         self.vocabulary, self._factoring = Vocabulary(model.words.table), model.factoring
 
     def __missing__(self, word: int) -> str:
@@ -44,7 +44,7 @@ class Spellings(dict[int, str]):
 class Options:
     """One sentence's options. Words that the model lacks get ids after its own."""
 
-    def __init__(self, model: StatisticalModel, spellings: Spellings, arrays: OptionArrays) -> None:
+    def __init__(self, model: PhraseModel, spellings: Spellings, arrays: OptionArrays) -> None:
         self.arrays = arrays
         self.added_links: list[list[Link]] = []
         self._model, self._spellings = model, spellings

@@ -57,14 +57,14 @@ def save_phrase_table(folder: Path, name: str, blocks: Iterable[Rows], scores: i
                 raise UserError("the table has over two billion rows; prune it, or use --filter")
     with growing_array(folder / f"{name}.longest.npy", np.int64) as add_longest:
         add_longest(longest)
-    _save_index(folder / f"{name}.by_source.npy", index)
+    save_index(folder / f"{name}.by_source.npy", index)
 
 
 def save_reordering_table(folder: Path, name: str, blocks: Iterable[Rows], workspace: Workspace) -> None:
     index = RowSorter(RowFormat(PAIR_COLUMNS + REORDERING_SCORES, PAIR_COLUMNS, PAIR_COLUMNS), workspace)
     for rows in blocks:
         index.add_sorted(index.sort(index_rows(_hashes(rows), rows.scores.view(np.int32))))
-    _save_index(folder / f"{name}.by_pair.npy", index)
+    save_index(folder / f"{name}.by_pair.npy", index)
 
 
 def _hashes(rows: Rows) -> np.ndarray:
@@ -80,7 +80,7 @@ def _runs_of_sources(rows: Rows, first_row: int) -> np.ndarray:
     return index_rows(sources[firsts, None], np.column_stack([bounds[:-1], bounds[1:]]))
 
 
-def _save_index(path: Path, index: RowSorter) -> None:
+def save_index(path: Path, index: RowSorter) -> None:
     with growing_array(path, np.int32, (index.format.columns,)) as append:
         for block in index.map_blocks(lambda rows: rows):
             append(block)

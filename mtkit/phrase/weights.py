@@ -1,5 +1,7 @@
 """A statistical model's weights: presets, and the vector that a search multiplies features by."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mtkit.decoding import UNKNOWN_WORD_PENALTY, Features
@@ -25,3 +27,11 @@ def complete_weights(config: ModelConfig, given: Features) -> dict[str, tuple[fl
 
 def weight_vector(config: ModelConfig, weights: Features) -> np.ndarray:
     return np.array([weight for feature in config.features for weight in weights[feature.name]], np.float64)
+
+
+def named_features(config: ModelConfig, values: Sequence[float]) -> Features:
+    row = tuple(values)
+    features = {name: row[columns] for name, columns in config.layout}
+    if not features[UNKNOWN_WORD_PENALTY][0]:
+        del features[UNKNOWN_WORD_PENALTY]
+    return features

@@ -15,6 +15,17 @@ def random_ngrams(rng, words, order):
     return ngrams
 
 
+def ngrams_of_random_text(rng, words, order):
+    """As an estimator gives them: every part of an n-gram is one too, and only contexts have back-off weights."""
+    texts = [("<s>", *rng.choices(words, k=rng.randint(3, 7)), "</s>") for _ in range(6)]
+    seen = {text[start : start + size] for text in texts for start in range(len(text)) for size in range(1, order + 1)}
+    contexts = {ngram[:-1] for ngram in seen}
+    return {
+        ngram: (round(rng.uniform(-3, -0.1), 3), round(rng.uniform(-1, 0), 3) if ngram in contexts else 0.0)
+        for ngram in sorted(seen | {("<unk>",)})
+    }
+
+
 def write_arpa(path, ngrams):
     order = max(map(len, ngrams))
     by_order = [[ngram for ngram in ngrams if len(ngram) == length] for length in range(1, order + 1)]

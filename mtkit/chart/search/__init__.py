@@ -1,0 +1,1 @@
+"""CKY+ parsing, then cube pruning over the forest, then lazy k-best lists."""

@@ -1,0 +1,18 @@
+# Train, tune and score a hierarchical translation system.
+
+include stages/common.mk
+include stages/text.mk
+include stages/alignment.mk
+include stages/statistical.mk
+
+## writes a scored rule table; source, target and links are added as arguments
+EXTRACT = extract-rules --smoothing good-turing $(threads) $(memory)
+
+rule-table: clean.src clean.tgt links settings/EXTRACT
+	($(EXTRACT) clean.src clean.tgt links) > $@.part
+
+rule_tables = rule-table
+include stages/grammar.mk
+
+model = tuned-model
+include stages/system.mk

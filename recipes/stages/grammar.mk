@@ -1,0 +1,8 @@
+# From the files named in `rule_tables` to untuned-model.
+
+## builds the model directory; the tables and --output DIR are added as arguments
+COMPILE = compile-model $(threads) $(memory)
+
+tables = $(rule_tables:%=--rules %) $(language_models:%=--lm %)
+untuned-model: $(rule_tables) $(language_models) $(call settings,COMPILE tables)
+	$(COMPILE) $(tables) --output $@
