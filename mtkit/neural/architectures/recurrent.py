@@ -1,5 +1,7 @@
 """Stacked GRU or LSTM layers with their state in one tensor, for `rnn` and `attention`."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 
@@ -23,7 +25,9 @@ class Recurrence(nn.Module):
         for number, layer in enumerate(self.layers):
             parts = state[:, number].transpose(0, 1).contiguous().split(1)  # each (1, rows, width)
             inputs = dropped(inputs, self.dropout * self.training)
-            inputs, final = layer(inputs, parts if self.parts == 2 else parts[0])
+            # cuDNN's recurrent layers may answer bfloat16 autocast with float16, so they stay in float32.
+            with torch.autocast("cuda", enabled=False) if inputs.is_cuda else nullcontext():
+                inputs, final = layer(inputs, parts if self.parts == 2 else parts[0])
             finals.append(torch.stack(final if self.parts == 2 else [final], dim=2)[0])
         return inputs, torch.stack(finals, dim=1)
 

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from mtkit.neural.model_directory import MANIFEST, VOCABULARY, WEIGHTS, read_tensors, write_tensors
+from mtkit.neural.model_directory import CODES, MANIFEST, VOCABULARY, WEIGHTS, read_tensors, write_tensors
 from mtkit.streams import UserError
 
 FORMAT_VERSION = 1
@@ -63,14 +63,10 @@ class RunFolder:
         self._state = self._folder / "state.safetensors"
 
     @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def claimed(self, codes: Path | None = None) -> Iterator[None]:
         """Create the folder, keep other runs out of it, and clear away what a killed one left."""
-        foreign = [name for name in NOT_OURS_TO_REPLACE if (self.output / name).exists()]
-        if foreign and not self._folder.is_dir():
-            raise UserError(
-                f"{self.output} holds {foreign[0]} but no checkpoint to resume, so it will not be overwritten; "
-                "choose another --output (--init trains an existing model further)"
-            )
+        self._refuse_to_overwrite(codes)
+        made = [folder for folder in (self._folder, self.output) if not folder.exists()]
         self._folder.mkdir(parents=True, exist_ok=True)
         with open(self._folder / "lock", "a") as lock:
             with suppress(OSError):  # Some cluster file systems have no locks.
@@ -80,7 +76,14 @@ class RunFolder:
                     raise UserError(f"another train-nmt is using {self.output}; let it end, or stop it") from None
             for partial in [*self._folder.glob(".*.partial"), *self.output.glob(f".{WEIGHTS}.*.partial")]:
                 partial.unlink()
-            yield
+            try:
+                yield
+            finally:
+                if made and not (self.output / LOG).exists():  # Training never began, so leave nothing behind.
+                    with suppress(OSError):
+                        os.unlink(lock.name)
+                        for folder in made:
+                            folder.rmdir()
 
     def resume(self, fresh: History, tensors: Mapping[str, Tensor]) -> History:
         """Fill `tensors` from the checkpoint and return its history, or return `fresh` if there is none."""
@@ -128,6 +131,16 @@ class RunFolder:
         except OSError as error:
             error.filename = str(self.output / LOG)
             raise
+
+    def _refuse_to_overwrite(self, codes: Path | None) -> None:
+        names = [name for name in NOT_OURS_TO_REPLACE if (self.output / name).exists()]
+        if codes and (self.output / CODES).exists() and not codes.samefile(self.output / CODES):
+            names.append(CODES)
+        if names and not (self._folder / "lock").exists() and not self._state.exists():
+            raise UserError(
+                f"{self.output} holds {names[0]} but no checkpoint to resume, so it will not be overwritten; "
+                "choose another --output (--init trains an existing model further)"
+            )
 
     def _require_same_run(self, stored: History, fresh: History) -> None:
         differences = [f"other {name}" for name, digest in fresh.inputs.items() if stored.inputs.get(name) != digest]

@@ -2,6 +2,9 @@
 
 import dataclasses
 import hashlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +14,8 @@ from mtkit.neural.network_settings import NetworkSettings, preset_sizes
 from mtkit.neural.training.corpus import Corpus, CorpusWriter
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.settings import Job
-from mtkit.neural.vocabulary import NeuralVocabulary
-from mtkit.streams import UsageError, name_of, read_row_batches, read_rows, split_tokens
+from mtkit.streams import UsageError, UserError, name_of, read_row_batches, read_rows, split_tokens
+from mtkit.streams.reading import open_input
 from mtkit.text.subwords import Segmenter, WholeWords, open_codes
 
 MAX_WHOLE_WORDS = 50_000
@@ -46,6 +49,21 @@ def prepare(job: Job, interruption: Interruption) -> Prepared:
     corpus, dev = writer.finish(vocabulary, outputs), dev_writer.finish(vocabulary, outputs)
     dev_words = [(split_tokens(source), split_tokens(target)) for source, target in dev_rows]
     return Prepared(description, corpus, dev, [pair for pair in dev_words if all(pair)])
+
+
+@contextmanager
+def own_copy_of_codes(job: Job) -> Iterator[Job]:
+    """Codes go into the model hours after they were read. They may be a pipe, compressed, or changed by then."""
+    if job.codes is None:
+        yield job
+        return
+    with open_input(job.codes) as original, tempfile.NamedTemporaryFile(prefix="mtkit-codes-") as copy:
+        copy.write(original.read())
+        copy.flush()
+        try:
+            yield dataclasses.replace(job, codes=Path(copy.name))
+        except UserError as error:
+            raise type(error)(str(error).replace(copy.name, str(job.codes))) from None
 
 
 def fingerprints(job: Job, prepared: Prepared) -> dict[str, str]:
@@ -88,7 +106,7 @@ def _inherited_description(job: Job, init: Path) -> ModelDescription:
 
 def _writer_for(description: ModelDescription) -> CorpusWriter:
     """One that splits a piece further if the model does not have it."""
-    vocabulary: NeuralVocabulary = description.vocabulary
+    vocabulary = description.vocabulary
     outputs = {token for token in vocabulary.tokens[: description.settings.output_size] if token}
     return CorpusWriter(
         _segmenter(description.source_codes).restricted_to(vocabulary.ids),

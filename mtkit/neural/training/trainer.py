@@ -1,6 +1,5 @@
 """The training loop: update, validate, save, and stop or resume at any update."""
 
-import copy
 import dataclasses
 import math
 import time
@@ -15,7 +14,7 @@ from mtkit.neural.network import Network
 from mtkit.neural.training.batching import Batches
 from mtkit.neural.training.checkpoint import History, RunFolder, Validation
 from mtkit.neural.training.interruption import Interruption
-from mtkit.neural.training.preparation import Prepared, fingerprints, flag_for, prepare
+from mtkit.neural.training.preparation import Prepared, fingerprints, flag_for, own_copy_of_codes, prepare
 from mtkit.neural.training.schedule import Schedule
 from mtkit.neural.training.settings import Job, fitted
 from mtkit.neural.training.team import Team, join_team
@@ -31,11 +30,12 @@ SECONDS_BETWEEN_SAVES = 600
 def train(job: Job, interruption: Interruption, clock: Callable[[], float] = time.monotonic) -> None:
     """Train or resume. `clock` gives the seconds that `max_minutes` counts."""
     folder = RunFolder(job.output)
-    with join_team(job.device) as team, folder.claimed() if team.leads else nullcontext():
+    with join_team(job.device) as team, folder.claimed(job.codes) if team.leads else nullcontext():
         if team.size > 1 and any(map(is_standard_stream, [*(job.bitext or [None]), *job.dev])):
             raise UsageError("under torchrun every process reads the whole corpus, so name files instead of a pipe")
         try:
-            Trainer(job, prepare(job, interruption), team, folder, interruption, clock).run()
+            with own_copy_of_codes(job) as job:
+                Trainer(job, prepare(job, interruption), team, folder, interruption, clock).run()
         except torch.OutOfMemoryError:
             raise UserError(
                 "the GPU ran out of memory; lower --batch-tokens and raise --accumulate by the same factor, "
@@ -76,6 +76,7 @@ class Trainer:
         flags["--batch-tokens x --accumulate x processes ="] = update_tokens
         self.history = folder.resume(History(fingerprints(job, prepared), flags), self._tensors())
         self._loss, self._tokens = torch.zeros((), device=team.device), 0  # since the last line of the log
+        self._rate = 0.0
         self._logged_seconds = self._saved_seconds = self.history.seconds
 
     def run(self) -> None:
@@ -85,8 +86,9 @@ class Trainer:
             return
         self._announce()
         origin, last = self.clock() - history.seconds, self.schedule.last_update
-        remaining = last and max(last - history.updates, 0)
-        with Progress("training", remaining, "updates") if self.team.leads else nullcontext() as progress:
+        with Progress("training", last, "updates") if self.team.leads else nullcontext() as progress:
+            if progress:
+                progress.advance(history.updates)
             while True:
                 stop, history.seconds = self.team.highest([self.interruption.requested, self.clock() - origin])
                 if stop:
@@ -176,7 +178,7 @@ class Trainer:
     def _finish(self) -> None:
         history, snapshots = self.history, self.folder.snapshots(self.history, self.settings.average)
         if self.team.from_leader([len(snapshots)])[0] > 1:
-            averaged = copy.deepcopy(self.network)
+            averaged = build_network(self.prepared.description.settings).to(self.team.device)
             if self.team.leads:
                 averaged.load_state_dict(_mean_weights([read_tensors(path) for path in snapshots]))
             if not self._score(averaged, "average"):

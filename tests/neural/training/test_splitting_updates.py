@@ -55,13 +55,13 @@ def test_accumulating_equals_a_larger_batch(arguments, tmp_path):
     assert_same_training(train_here(tmp_path / "thirds", *arguments, "--batch-tokens", 32, "--accumulate", 3), whole)
 
 
-def make_one_update(architecture, device):
+def make_one_update(architecture, device, precision="auto", **sizes):
     writer = CorpusWriter(WholeWords(), WholeWords())
     writer.read([[(line, line) for line in random_lines(9)]], "lines", 9, lambda: None)
     vocabulary, outputs = writer.vocabulary(None)
     corpus = writer.finish(vocabulary, outputs)
-    shape = NetworkSettings(len(vocabulary), outputs, architecture, width=32, encoder_layers=1, decoder_layers=1)
-    settings = TrainingSettings(optimizer="muon", accumulate=2, r_drop=1.0)
+    shape = NetworkSettings(len(vocabulary), outputs, architecture, width=32, heads=2, decoder_layers=2, **sizes)
+    settings = TrainingSettings(optimizer="muon", accumulate=2, r_drop=1.0, precision=precision)
     updater = Updater(build_network(shape, 0.1).to(device), corpus, vocabulary.start, settings, Team(device))
     return lambda: updater.update(0, Batches(corpus, 100, seed=1).pairs(0), rate=1e-3)[0]
 
@@ -70,6 +70,24 @@ def make_one_update(architecture, device):
 def test_an_update_stays_on_the_device_and_reads_nothing_back(architecture):
     """The meta device holds no data, so mixing in a CPU tensor or reading a value back fails there."""
     assert make_one_update(architecture, torch.device("meta"))().is_meta
+
+
+@pytest.mark.parametrize("most_threads", [8, 0], ids=["kernels", "torch"])
+@pytest.mark.parametrize(("architecture", "sizes"), [
+    ("transformer", {"norm": "post", "tie": "none"}),
+    ("attention", {"cell": "lstm", "attention": "additive"}),
+    ("rnn", {}),
+    ("conv", {}),
+], ids=str)
+def test_bfloat16_gives_nearly_the_losses_of_float32(architecture, sizes, most_threads, monkeypatch):
+    monkeypatch.setattr("mtkit.neural.architectures.layers.MAX_THREADS_FOR_KERNELS", most_threads)
+    losses = {}
+    for precision in ("float32", "bfloat16"):
+        torch.manual_seed(0)
+        update = make_one_update(architecture, torch.device("cpu"), precision, **sizes)
+        losses[precision] = [update().item() for _ in range(2)]
+    assert losses["bfloat16"] == pytest.approx(losses["float32"], rel=0.02)
+    assert losses["bfloat16"][1] < losses["bfloat16"][0]
 
 
 @pytest.mark.gpu

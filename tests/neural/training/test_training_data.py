@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 import torch
@@ -12,6 +14,7 @@ from mtkit.streams import UsageError, UserError
 from mtkit.text.subwords import WholeWords
 from mtkit.text.subwords.bpe import BpeSegmenter
 from tests.neural.training.toy_runs import corpus_arguments, counting_pairs, train_here
+from tests.support import write
 
 
 def encoded(pairs, segmenter=None, most_tokens=None, max_length=50):
@@ -79,6 +82,15 @@ def test_a_larger_corpus_gets_fewer_epochs_and_larger_batches_however_many_proce
 def test_unusable_data_is_refused(sources, targets, message, tmp_path):
     with pytest.raises(UserError, match=message):
         train_here(tmp_path / "model", *corpus_arguments(tmp_path, sources, targets, dev=(["a"], ["x"])))
+    assert not (tmp_path / "model").exists()
+
+
+def test_compressed_codes_are_stored_plain_and_bad_ones_are_named(tmp_path):
+    arguments, codes = [*counting_pairs(tmp_path), "--max-updates", 1], b"#version: 0.2\nw 1\n"
+    model = train_here(tmp_path / "model", *arguments, "--codes", write(tmp_path / "codes.gz", gzip.compress(codes)))
+    assert (model / "codes").read_bytes() == codes
+    with pytest.raises(UserError, match="/notes.txt, line 1: a merge is two symbols"):
+        train_here(tmp_path / "other", *arguments, "--codes", write(tmp_path / "notes.txt", "these are no codes\n"))
 
 
 def test_sizes_that_do_not_fit_together_are_refused(tmp_path):
