@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from mtkit.cli import options
 from mtkit.cli.search_options import add_search_options, search_settings
 from mtkit.decoding import Hypothesis, Request
+from mtkit.formats.derivations import format_derivation
 from mtkit.formats.nbest import Entry, format_entry
 from mtkit.formats.weights import read_weights
 from mtkit.models import open_ensemble
-from mtkit.streams import Progress, read_batches, split_tokens, write_lines
+from mtkit.streams import Progress, UsageError, read_batches, split_tokens, write_lines
 
 FILTER = True
 EXAMPLE = """decode-beam model < dev.en > dev.out
@@ -26,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nbest", type=options.positive_int, metavar="K",
                         help="write an n-best list of up to K distinct translations a line, with features and links")
     parser.add_argument("--weights", metavar="FILE", help="use these feature weights, as mert writes them")
+    parser.add_argument("--derivation", action="store_true",
+                        help="add the phrases or the tree behind each translation, after a tab or as a last field")
     options.add_output(parser)
     add_search_options(parser)
 
@@ -36,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _translate(args: argparse.Namespace) -> Iterator[str]:
     weights = read_weights(args.weights) if args.weights else None
-    decoder = open_ensemble(args.models, search_settings(args, links=bool(args.nbest)))
+    decoder = open_ensemble(args.models, search_settings(args, links=bool(args.nbest), derivations=args.derivation))
     if weights:
         decoder.weights = weights
     nbest, done = args.nbest or 1, 0
@@ -44,13 +47,16 @@ def _translate(args: argparse.Namespace) -> Iterator[str]:
         for batch in read_batches(size=min(LINES_AT_ONCE, max(HYPOTHESES_AT_ONCE // nbest, 16))):
             requests = [Request(split_tokens(line), number) for number, line in enumerate(batch, done)]
             for request, hypotheses in zip(requests, decoder.decode(requests, nbest), strict=True):
-                if args.nbest:
-                    yield from (_entry(request, hypothesis) for hypothesis in hypotheses)
-                else:
-                    yield " ".join(hypotheses[0].tokens)
+                yield from (_line(request, hypothesis, args) for hypothesis in hypotheses)
             done += len(batch)
             progress.advance(len(batch))
 
 
-def _entry(request: Request, hypothesis: Hypothesis) -> str:
-    return format_entry(Entry(request.line, hypothesis.tokens, hypothesis.features, hypothesis.score, hypothesis.links))
+def _line(request: Request, hypothesis: Hypothesis, args: argparse.Namespace) -> str:
+    entry = Entry(request.line, hypothesis.tokens, hypothesis.features, hypothesis.score, hypothesis.links)
+    line = format_entry(entry) if args.nbest else " ".join(hypothesis.tokens)
+    if not args.derivation or not request.tokens:
+        return line
+    if hypothesis.derivation is None:
+        raise UsageError("a neural model has no derivation; --nbest 1 gives its word links")
+    return line + (" ||| " if args.nbest else "\t") + format_derivation(hypothesis.derivation)

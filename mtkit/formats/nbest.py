@@ -9,8 +9,8 @@ from mtkit.formats.links import Link, format_links, parse_links
 from mtkit.formats.weights import format_named_values, parse_named_values
 from mtkit.streams import FileName, UserError, name_of, read_lines, split_tokens
 
-# Moses can put a phrase segmentation, such as `0-1=0 2=1-2`, where the links go.
-_SEGMENTATION = re.compile(r"\d=\d")
+# Moses can put a phrase segmentation, such as `0-1=0 2=1-2`, where the links go; a derivation follows them.
+_SEGMENTATION = re.compile(r"\d=\d|^ *\(")
 
 
 class Entry(NamedTuple):

@@ -79,9 +79,10 @@ def model(tmp_path_factory):
 
 
 def test_gaps_swap_and_links_follow(model):
-    (line,) = run("decode-beam", model, "--nbest", 1, stdin="the cat 's dish\n").lines
+    (line,) = run("decode-beam", model, "--nbest", 1, "--derivation", stdin="the cat 's dish\n").lines
     entry = parse_entry(line, "")
-    assert (entry.tokens, entry.links) == ("l' assiette de le chat".split(), [(0, 3), (1, 4), (2, 2), (3, 1)])
+    assert (entry.tokens, entry.links) == (["l'", "assiette", "de", "le", "chat"], [(0, 3), (1, 4), (2, 2), (3, 1)])
+    assert line.endswith(" ||| (S (S (S) (X (X l' assiette) de (X le chat))))")
 
 
 def test_awkward_lines_are_kept(model):
@@ -99,6 +100,7 @@ def test_awkward_lines_are_kept(model):
 ])
 def test_a_rule_that_cannot_be_used_is_quoted(tmp_path, rule, message):
     write(tmp_path / "rules", rule + "\n")
-    write(tmp_path / "moses.ini", "[search-algorithm]\n3\n[feature]\nPhraseDictionaryMemory name=T path=rules\n[weight]\nT= 1")
+    feature = "PhraseDictionaryMemory name=T path=rules"
+    write(tmp_path / "moses.ini", f"[search-algorithm]\n3\n[feature]\n{feature}\n[weight]\nT= 1")
     with pytest.raises(UserError, match=f"rules: in the rule '.*', .*{message}"):
         open_decoder(tmp_path / "moses.ini", SearchSettings())

@@ -114,7 +114,8 @@ KENLM name=LM0 path=lm0\nKENLM name=LM1 path=lm1\nWordPenalty\nPhrasePenalty
                     for choice in itertools.product(*pieces):
                         yield sum((text for text, _ in choice), ()), sum(score for _, score in choice)
 
-        glued, glue = [{(): 2 * weights["PhrasePenalty0"]}], weights["Glue"] * math.log(2.718) + weights["PhrasePenalty0"]
+        glued = [{(): 2 * weights["PhrasePenalty0"]}]
+        glue = weights["Glue"] * math.log(2.718) + weights["PhrasePenalty0"]
         for end in range(1, len(words) + 1):
             glued.append(_best_of(
                 (left + right, left_score + right_score + glue)

@@ -69,6 +69,12 @@ def test_reserved_words_are_words_and_empty_lines_stay(parts):
     assert entries[3].features["LM0"] == pytest.approx((-(2 + 4 + 4 + 4 + 1) * math.log(10),))
 
 
+def test_the_derivation_shows_each_phrase(parts):
+    assert run("decode-beam", parts / "model", "--derivation", stdin="2 dogs (\n\n").lines == [
+        "zwei hunde (\t(2 dogs => zwei hunde) (&#x28; => &#x28;)", ""
+    ]
+
+
 def test_an_overlong_line_is_split_and_rejoined(parts):
     lines = run("decode-beam", parts / "model", "--beam", 5, stdin=f"a dog\n{'dog ' * 3000}\na cat\n").lines
     assert lines == ["ein hund", " ".join(["hund"] * 3000), "ein cat"]
