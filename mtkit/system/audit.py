@@ -25,9 +25,10 @@ def audit(draft: Draft, keeper: Keeper, language: str) -> bool:
     kept = {fixed.forms[0] for fixed in draft.prepared.source.fixed}
     while True:
         owed = Counter(draft.prepared.loose_numbers)
-        text, spans = draft.layout()
+        findings = keeper.find_again(draft.text(), kept)
+        spans = draft.spans() if findings else []
         starts, ends = [span.start for span in spans], [span.end for span in spans]
-        for found in keeper.find_again(text, kept):
+        for found in findings:
             within = range(bisect_right(ends, found.span.start), bisect_left(starts, found.span.end))
             words = [draft.words[index] for index in within if draft.words[index].text]
             if not _is_in_order(found, words, owed, draft, language):

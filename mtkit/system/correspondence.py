@@ -25,6 +25,8 @@ class Correspondence(NamedTuple):
     target: str
     source_words: list[Span]
     target_words: list[Span]
+    source_texts: list[str]
+    target_texts: list[str]
     targets_of: list[list[int]]
     sources_of: list[list[int]]
     sentence_cuts: dict[int, int]  # how many words precede each sentence and the end, in source and target; rising
@@ -49,7 +51,8 @@ def correspond(
             sources_of[j].append(i)
     cuts = {source.within(left).start: translation.within(right).start for left, right in sentences}
     cuts = {0: 0, **cuts, len(source.spans): len(translation.spans)}
-    return Correspondence(markup.text, target, source.spans, translation.spans, targets_of, sources_of, cuts)
+    return Correspondence(markup.text, target, source.spans, translation.spans, source.texts, translation.texts,
+                          targets_of, sources_of, cuts)
 
 
 class _Words:
@@ -60,7 +63,7 @@ class _Words:
             words = _WORD.finditer(text, position, span.start if span else len(text))
             self.spans += [Span(*match.span()) for match in words] + ([span] if span else [])
             position = span.end if span else position
-        self.texts = [text[start:end].casefold() for start, end in self.spans]
+        self.texts = [text[start:end] for start, end in self.spans]
         self._starts, self._ends = [span.start for span in self.spans], [span.end for span in self.spans]
 
     def within(self, span: Span) -> range:
@@ -84,7 +87,7 @@ def _same_words(source: _Words, left: Span, target: _Words, right: Span) -> list
     places: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, (words, span) in enumerate([(source, left), (target, right)]):
         for index in words.within(span):
-            places[words.texts[index]][side].append(index)
+            places[words.texts[index].casefold()][side].append(index)
     return [
         link for text, (sources, targets) in places.items() if len(text) > 3 and len(sources) == len(targets)
         for link in zip(sources, targets, strict=True)

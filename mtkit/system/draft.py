@@ -60,15 +60,17 @@ class Draft:
         self._follow_source_case(language)
         self._follow_source_spacing(language)
 
-    def layout(self) -> tuple[str, list[Span]]:
-        """The text, and where each word lies in it."""
-        pieces, spans, position = [], [], 0
+    def text(self) -> str:
+        return "".join([word.gap + word.text for word in self.words if word.text]).lstrip()
+
+    def spans(self) -> list[Span]:
+        """Where each word lies in the text."""
+        spans, position = [], 0
         for word in self.words:
-            gap = word.gap if position and word.text else ""
-            pieces += (gap, word.text)
-            spans.append(Span(position + len(gap), position + len(gap) + len(word.text)))
-            position = spans[-1].end
-        return "".join(pieces), spans
+            start = position + len(word.gap) if position and word.text else position
+            position = start + len(word.text)
+            spans.append(Span(start, position))
+        return spans
 
     def _claim(self, slot: Slot) -> bool:
         """Join the words that translate the slot, if there are any: those linked to it, or else the nearest."""

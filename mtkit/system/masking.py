@@ -7,7 +7,7 @@ becomes a constraint on its tokens, with spaces put around it if the tokeniser w
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
-from itertools import count, product
+from itertools import count, pairwise, product
 from typing import NamedTuple
 
 from mtkit.decoding import Constraint, Request
@@ -95,12 +95,12 @@ def _tokenize(sources: Sequence[Source], isolated: Sequence[set[int]], chain: Te
         ranges = [range(bisect_right(ends, place.start), bisect_left(starts, place.end)) for place in places]
         overhanging = {index for index, (place, within) in enumerate(zip(places, ranges, strict=True))
                        if not within or (starts[within[0]], ends[within[-1]]) != place}
-        spans = [Span(origins[start].start, origins[max(start, end - 1)].end) for start, end in spans]
+        spans = [Span(origins[start][0], origins[max(start, end - 1)][1]) for start, end in spans]
         results.append(_Tokenized(tokens, spans, ranges, overhanging))
     return results
 
 
-def _mask(source: Source, isolated: set[int]) -> tuple[str, list[Span], list[Span]]:
+def _mask(source: Source, isolated: set[int]) -> tuple[str, list[tuple[int, int]], list[Span]]:
     """The text for the model, where each of its characters came from, and where the fixed spans lie in it."""
     characters = list(source.text)
     for start, end in (source.fixed[index].span for index in isolated):
@@ -109,18 +109,18 @@ def _mask(source: Source, isolated: set[int]) -> tuple[str, list[Span], list[Spa
             if 0 <= letter < len(characters) and characters[hyphen] == "-" and characters[letter].isalpha():
                 characters[hyphen] = " "
     text: list[str] = []
-    origins: list[Span] = []
+    origins: list[tuple[int, int]] = []
     places, position, stand_ins = [], 0, _stand_ins(source.text)
     for index, (span, kind, _) in enumerate(source.fixed):
         padding = " " if index in isolated else ""
         word = source.text[span.start : span.end] if kind in (NUMBER, TERM) else next(stand_ins)
         text += characters[position : span.start]
-        origins += (Span(at, at + 1) for at in range(position, span.start))
+        origins += pairwise(range(position, span.start + 1))
         places.append(Span(len(text) + len(padding), len(text) + len(padding) + len(word)))
         text += f"{padding}{word}{padding}"
         origins += [span] * (len(text) - len(origins))
         position = span.end
-    origins += (Span(at, min(at + 1, len(characters))) for at in range(position, len(characters) + 1))
+    origins += pairwise([*range(position, len(characters) + 1), len(characters)])
     return "".join(text + characters[position:]), origins, places
 
 

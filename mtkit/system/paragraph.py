@@ -1,7 +1,8 @@
 """Taking a paragraph apart into sentences, and putting their translations together with its spacing and tags."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import regex
@@ -14,6 +15,7 @@ from mtkit.system.tag_placement import place_tags
 from mtkit.text.spans import Span
 
 UNSPACED_LANGUAGES = frozenset({"zh", "yue", "ja"})
+MOST_FIXED = 50
 
 _LINE_BREAK = regex.compile(r"[\t\n\v\f\r\x1c-\x1f\x85\u2028\u2029]")
 
@@ -63,7 +65,14 @@ def _sentence_spans(markup: Markup, fixed: Sequence[Fixed], split: Callable[[str
         cuts.update(markup.breaks(), (match.start() for match in _LINE_BREAK.finditer(text)))
         cuts.update([start + span.end for start, end in pairwise(sorted(cuts)) for span in split(text[start:end])])
         cuts.difference_update(position for item in fixed for position in range(item.span.start + 1, item.span.end))
-    return list(_trimmed(text, sorted(cuts)))
+    return list(_trimmed(text, sorted(cuts | _cuts_in_crowds(text, fixed, sorted(cuts)))))
+
+
+def _cuts_in_crowds(text: str, fixed: Sequence[Fixed], cuts: list[int]) -> set[int]:
+    """Checking a sentence takes time in the square of its fixed spans, so a row of a thousand numbers is cut up."""
+    starts = [item.span.start for item in fixed if text[item.span.start - 1].isspace()]
+    sentences = groupby(starts, key=lambda start: bisect_right(cuts, start))
+    return {start for _, of_sentence in sentences for start in list(of_sentence)[MOST_FIXED::MOST_FIXED]}
 
 
 def _trimmed(text: str, cuts: list[int]) -> Iterator[Span]:

@@ -47,7 +47,7 @@ class SentenceSearch:
     def _complete(self, drafts: list[Draft]) -> list[Draft]:
         """Those with some text and all their numbers; none if the best lacks a number, which calls for a new search."""
         with_numbers = [draft for draft in drafts if audit(draft, self._keeper, self._language)]
-        return [draft for draft in with_numbers if draft.layout()[0]] if drafts[0] in with_numbers else []
+        return [draft for draft in with_numbers if draft.text()] if drafts[0] in with_numbers else []
 
 
 def _soundest(drafts: list[Draft]) -> list[Draft]:
@@ -55,5 +55,5 @@ def _soundest(drafts: list[Draft]) -> list[Draft]:
     distinct: dict[str, Draft] = {}
     for draft in drafts:
         if len(draft.repairs) == fewest:
-            distinct.setdefault(draft.layout()[0], draft)
+            distinct.setdefault(draft.text(), draft)
     return list(distinct.values())

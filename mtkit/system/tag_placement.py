@@ -11,11 +11,7 @@ from typing import NamedTuple
 
 from mtkit.system.correspondence import Correspondence
 from mtkit.system.markup import BREAKS, Element, Markup, Tag
-
-# What a target word adds to a stretch. One that is linked only to words outside the element counts -1.
-UNLINKED = -0.1
-PARTLY_LINKED = 0.3
-NEIGHBOURHOOD = 40  # source words on each side whose links decide where a lone tag goes
+from mtkit.system.stretches import CERTAIN, best_cut, best_stretch, grown, guessed_stretch
 
 OPENING, CLOSING, LONE = "opening", "closing", "lone"
 
@@ -28,7 +24,7 @@ class Placed(NamedTuple):
 
 def place_tags(markup: Markup, words: Correspondence) -> str:
     text, spans = words.target, words.target_words
-    placed = _Placer(words).place(markup.elements, range(len(spans)))
+    placed = _placed(words, markup.elements, range(len(spans)))
     pieces, position = [], 0
     for cut, group in groupby(placed, key=lambda item: item.cut):
         start, end = spans[cut - 1].end if cut else 0, spans[cut].start if cut < len(spans) else len(text)
@@ -47,91 +43,45 @@ def place_tags(markup: Markup, words: Correspondence) -> str:
     return "".join(pieces) + markup.escape(text[position:])
 
 
-class _Placer:
-    def __init__(self, words: Correspondence) -> None:
-        self._words = words
-        self._starts = [span.start for span in words.source_words]
+def _placed(words: Correspondence, elements: Sequence[Element], room: range) -> Iterator[Placed]:
+    insides = [_inside(words, element) for element in elements]
+    stretches = _share_out(words, insides, room)
+    cut = room.start
+    for index, inside in enumerate(insides):
+        if index not in stretches:
+            # Lone tags may be the halves of a pair that only the file format knows, so they keep their order.
+            cut = max(cut, min(best_cut(words, inside.start), room.stop))
+            around = next((taken for taken in stretches.values() if taken.start < cut < taken.stop), None)
+            if around is not None:
+                cut = around.start if cut - around.start <= around.stop - cut else around.stop
+            stretches[index] = range(cut, cut)
+    for index, stretch in sorted(stretches.items(), key=lambda item: (item[1].start, item[1].stop, item[0])):
+        element = elements[index]
+        yield Placed(stretch.start, element.opening, OPENING if element.closing else LONE)
+        if element.closing:
+            yield from _placed(words, element.children, stretch)
+            yield Placed(stretch.stop, element.closing, CLOSING)
 
-    def place(self, elements: Sequence[Element], room: range) -> Iterator[Placed]:
-        stretches = self._stretches(elements, room)
-        cut = room.start
-        for index, element in enumerate(elements):
-            if index not in stretches:
-                # Lone tags may be the halves of a pair that only the file format knows, so they keep their order.
-                cut = max(cut, min(self._best_cut(self._inside(element).start), room.stop))
-                around = next((taken for taken in stretches.values() if taken.start < cut < taken.stop), None)
-                if around is not None:
-                    cut = around.start if cut - around.start <= around.stop - cut else around.stop
-                stretches[index] = range(cut, cut)
-        for index, stretch in sorted(stretches.items(), key=lambda item: (item[1].start, item[1].stop, item[0])):
-            element = elements[index]
-            yield Placed(stretch.start, element.opening, OPENING if element.closing else LONE)
-            if element.closing:
-                yield from self.place(element.children, stretch)
-                yield Placed(stretch.stop, element.closing, CLOSING)
 
-    def _stretches(self, elements: Sequence[Element], room: range) -> dict[int, range]:
-        """Those that find words, the surest choosing first."""
-        insides = {index: inside for index, element in enumerate(elements) if (inside := self._inside(element))}
-        free, stretches = set(room), {}
-        sureness = {index: self._best_stretch(inside, free)[0] / len(inside) for index, inside in insides.items()}
-        for index in sorted(insides, key=lambda index: -sureness[index]):
-            if stretch := self._best_stretch(insides[index], free)[1] or self._guess(insides[index], free):
-                stretches[index] = stretch
-                free.difference_update(stretch)
-        return stretches
+def _share_out(words: Correspondence, insides: Sequence[range], room: range) -> dict[int, range]:
+    """The stretches of those siblings that find words. The surest chooses first."""
+    free, stretches = set(room), {}
+    sureness = {index: best_stretch(words, inside, free)[0] for index, inside in enumerate(insides) if inside}
+    for index in sorted(sureness, key=lambda index: -sureness[index]):
+        if stretch := best_stretch(words, insides[index], free)[1] or guessed_stretch(words, insides[index], free):
+            stretches[index] = stretch
+            free.difference_update(stretch)
+    for index, stretch in stretches.items():
+        if sureness[index] < CERTAIN:
+            stretches[index] = grown(words, stretch, insides[index], free)
+            free.difference_update(stretches[index])
+    return stretches
 
-    def _inside(self, element: Element) -> range:
-        """Its source words."""
-        last = element.closing or element.opening
-        return range(bisect_left(self._starts, element.opening.position), bisect_left(self._starts, last.position))
 
-    def _best_stretch(self, inside: range, free: set[int]) -> tuple[float, range]:
-        """The run of free target words with the highest sum (Kadane's algorithm)."""
-        cuts = self._words.sentence_cuts
-        if inside.start in cuts and inside.stop in cuts:
-            whole = range(cuts[inside.start], cuts[inside.stop])
-            if free.issuperset(whole):
-                return 2.0 * len(inside), whole
-        linked = [word for source in inside for word in self._words.targets_of[source]]
-        best, total, start = (0.0, range(0)), 0.0, min(linked, default=0)
-        for word in range(start, max(linked, default=-1) + 1):
-            total = total + self._agreement(word, inside) if word in free else 0.0
-            if total <= 0:
-                total, start = 0.0, word + 1
-            elif total > best[0]:
-                best = total, range(start, word + 1)
-        return best
-
-    def _agreement(self, word: int, inside: range) -> float:
-        within = [source in inside for source in self._words.sources_of[word]]
-        return UNLINKED if not within else 1 if all(within) else PARTLY_LINKED if any(within) else -1
-
-    def _guess(self, inside: range, free: set[int]) -> range:
-        """For words that have no links: what lies between the places of the two tags, or else the next free word."""
-        start, stop = self._best_cut(inside.start), self._best_cut(inside.stop)
-        first = next((word for word in (*range(start, stop), start, start - 1) if word in free), None)
-        if first is None:
-            return range(0)
-        end = first + 1
-        while end < stop and end in free:
-            end += 1
-        return range(first, end)
-
-    def _best_cut(self, boundary: int) -> int:
-        """The place between target words that the fewest links cross; among equals, the nearest in proportion."""
-        cuts = self._words.sentence_cuts
-        if boundary in cuts:
-            return cuts[boundary]
-        first, last = next(pair for pair in pairwise(cuts) if pair[1] > boundary)
-        expected = cuts[first] + (cuts[last] - cuts[first]) * (boundary - first) / (last - first)
-        sources = range(max(first, boundary - NEIGHBOURHOOD), min(last, boundary + NEIGHBOURHOOD))
-        links = [(source, word) for source in sources for word in self._words.targets_of[source]]
-
-        def cost(cut: int) -> tuple[int, float]:
-            return sum((source < boundary) != (word < cut) for source, word in links), abs(cut - expected)
-
-        return min({round(expected), *(word + side for _, word in links for side in (0, 1))}, key=cost)
+def _inside(words: Correspondence, element: Element) -> range:
+    """Its source words."""
+    tags = element.opening, element.closing or element.opening
+    return range(*(bisect_left(words.source_words, (tag.position, 0)) for tag in tags))
 
 
 def _rejoins_word(tags: Sequence[Placed], words: Correspondence) -> bool:
@@ -139,7 +89,7 @@ def _rejoins_word(tags: Sequence[Placed], words: Correspondence) -> bool:
     cut, tag, _ = tags[0]
     if not tag.inside_word or not 0 < cut < len(words.target_words):
         return False
-    left, right = (words.target[slice(*span)] for span in words.target_words[cut - 1 : cut + 1])
+    left, right = words.target_texts[cut - 1 : cut + 1]
     return words.source.endswith(left, 0, tag.position) and words.source.startswith(f" {right}", tag.position)
 
 

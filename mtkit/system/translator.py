@@ -96,9 +96,12 @@ class Translator:
 
     def project_tags(self, source: str, translation: str) -> str:
         """Put the tags of `source` around the corresponding words of a translation that has none."""
-        paragraph = Paragraph(lift(source), [], None, 0)
-        plain = lift(translation, tags=False).text.strip()
-        renditions = [self._linker.of_texts(sentence.text, plain) for sentence in paragraph.sources]
+        markup, plain = lift(source), lift(translation, tags=False).text.strip()
+        paragraph = Paragraph(markup, [], self._split, 0)
+        targets = SentenceSplitter(self.target_language).split(plain)
+        if len(targets) != len(paragraph.sources):
+            paragraph, targets = Paragraph(markup, [], None, 0), [plain]
+        renditions = list(map(self._linker.of_texts, (sentence.text for sentence in paragraph.sources), targets))
         return paragraph.assemble(renditions, base_language(self.target_language))
 
     def _taken_apart(self, line: str, glossary: Glossary, number: int) -> Paragraph | Sentence:
@@ -130,7 +133,7 @@ class Translator:
         ranked = self._search.translate([sources[index] for index in for_model], nbest)
         for index, drafts in zip(for_model, ranked, strict=True):
             if drafts:
-                options[index] = [Sentence(sources[index].text, draft.layout()[0], draft) for draft in drafts]
+                options[index] = [Sentence(sources[index].text, draft.text(), draft) for draft in drafts]
         return options
 
     def _put_together(

@@ -18,14 +18,14 @@ class Linker:
         self._path, self._chain, self._trust_model = aligner, chain, trust_model
 
     def of_draft(self, draft: Draft) -> Rendition:
-        text, spans = draft.layout()
+        spans = draft.spans()
         links = [(source, index) for index, word in enumerate(draft.words) for source in word.sources]
         if self._path and not self._trust_model:
             owners = [index for index, word in enumerate(draft.words) for _ in word.tokens]
             aligned = self._aligner.align([(draft.prepared.request.tokens, draft.tokens())])[0]
             links = [(source, owners[target]) for source, target in aligned] or links
         return Rendition(
-            text,
+            draft.text(),
             [(draft.prepared.spans[source], spans[index]) for source, index in links if draft.words[index].text],
             [(word.fixed.span, span) for word, span in zip(draft.words, spans, strict=True) if word.fixed],
         )

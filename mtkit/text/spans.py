@@ -20,7 +20,9 @@ def locate(tokens: Sequence[str], line: str) -> list[Span]:
     """
     positions = [index for index, character in enumerate(line) if not character.isspace()]
     text = _letters(line)
-    words = [_letters(token) for token in tokens]
+    words = [token.lower() for token in tokens]
+    if "".join(words) != text:
+        words = [_letters(token) for token in tokens]
     if "".join(words) != text:
         words = [unescape(word) for word in words]
     bounds = [0, *accumulate(map(len, words))]
