@@ -14,7 +14,7 @@ from mtkit.metrics.translation import Metric, MetricSettings, bleu_tokenizer
 from mtkit.metrics.word_errors import WordErrors, count_by_frequency
 from mtkit.streams import Progress
 
-LEAST_LENGTHS = (0, 6, 11, 21, 31, 51)  # of each bucket, in words of the first reference
+LENGTH_BUCKETS = 5
 LEAST_FREQUENCIES = (0, 1, 2, 5, 10, 100, 1000)
 SENTENCE_METRIC = "chrf"  # BLEU is too erratic on one sentence.
 SHORT_SEGMENT = 10
@@ -111,11 +111,13 @@ def _scores(metric: Metric, counts: Sequence[np.ndarray], test: Test) -> Scores:
 
 
 def _by_length(metric: Metric, counts: Sequence[np.ndarray], lengths: np.ndarray) -> list[Bucket]:
-    buckets = np.searchsorted(LEAST_LENGTHS, lengths, "right") - 1
+    """In buckets of about equal size, by the words of the first reference."""
+    least = np.unique(np.sort(lengths)[np.arange(LENGTH_BUCKETS) * len(lengths) // LENGTH_BUCKETS]).tolist()
+    buckets = np.searchsorted(least, lengths, "right") - 1
+    members = [buckets == number for number in range(len(least))]
     return [
         Bucket(label, int(inside.sum()), [metric.score(system[inside].sum(axis=0).tolist()).value for system in counts])
-        for number, label in enumerate(_labels(LEAST_LENGTHS))
-        if (inside := buckets == number).any()
+        for label, inside in zip(_labels(least), members, strict=True)
     ]
 
 

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from mtkit.formats.training_log import TrainingLog
-from mtkit.report.drawing import INK, look_of, render
+from mtkit.report.drawing import FAINT, INK, look_of, render
 from mtkit.report.tables import printable
 
 
@@ -32,6 +32,6 @@ def curves_picture(runs: Mapping[str, TrainingLog], unit: str, file_format: str)
         key = [(Line2D([], [], **look_of(number)), printable(name)) for number, name in enumerate(runs)]
         if any(log.averaged for log in runs.values()):
             key.append((Line2D([], [], color=INK, marker="*", markersize=9, linestyle=""), "averaged weights"))
-        bleu.legend(*zip(*key, strict=True), loc="lower right")
+        bleu.legend(*zip(*key, strict=True), loc="lower right", frameon=True, edgecolor=FAINT)
 
     return render(draw, file_format, runs)

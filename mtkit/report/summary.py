@@ -27,7 +27,7 @@ def summarise(comparison: Comparison, places: int) -> Summary:
     return Summary(
         _score_table(comparison, places),
         _bucket_table(f"{metric} by sentence length", "segments", comparison.by_length, systems, places),
-        _bucket_table(by_frequency, "reference words", comparison.by_frequency, systems, places),
+        _bucket_table(by_frequency, "words", comparison.by_frequency, systems, places),
         _error_table(systems, comparison.word_errors, len(comparison.segments), places),
         _word_table(systems, comparison.word_errors),
     )
@@ -91,8 +91,8 @@ def _error_table(systems: Sequence[str], errors: Sequence[WordErrors], segments:
         for system, of_system in zip(systems, errors, strict=True)
     ]
     notes = [
-        "omitted: words that only the reference has; cut short: segments under 2/3 of its length;",
-        "repeated: surplus uses of a word; reordered: pairs of shared words that are swapped",
+        "omitted: in the reference only; cut short: segments under 2/3 of its length",
+        "repeated: surplus uses of a word; reordered: pairs of words swapped",
     ]
     header = ["system", "length", "omitted", "cut short", "repeated", "reordered"]
     return Table("Words against the reference, in percent", header, rows, notes)
@@ -107,5 +107,5 @@ def _word_table(systems: Sequence[str], errors: Sequence[WordErrors]) -> Table:
 
 
 def _commonest(words: Counter[str]) -> str:
-    ranked = [f"{word} {count}" for word, count in words.most_common() if any(map(str.isalnum, word))]
+    ranked = [f"{word}×{count}" for word, count in words.most_common() if any(map(str.isalnum, word))]
     return ", ".join(ranked[:WORDS_LISTED]) or "-"

@@ -67,14 +67,14 @@ def test_the_table_has_sacrebleus_scores(compared):
 
 def test_the_breakdowns(compared):
     sections = {lines[0]: lines[1:] for lines in map(str.splitlines, compared[1].stdout.split("\n\n"))}
-    short = [line for line, text in enumerate(REFERENCES) if len(sacrebleu.BLEU().tokenizer(text).split()) <= 10]
+    short = [line for line, text in enumerate(REFERENCES) if len(sacrebleu.BLEU().tokenizer(text).split()) <= 6]
     expected = sacrebleu.corpus_bleu([GOOD[line] for line in short], [[REFERENCES[line] for line in short]])
     header, good, _, sizes = map(str.split, sections["BLEU by sentence length"])
-    assert (header[1], good[1], sizes[1]) == ("6-10", f"{expected.score:.1f}", str(len(short)))
+    assert (header[1], good[1], sizes[1]) == ("6", f"{expected.score:.1f}", str(len(short)))
     assert sections["Word accuracy (F1) by frequency in training"][0].split()[1] == "0"
     good, poor = (row.split() for row in sections["Words against the reference, in percent"][1:3])
     assert good[-1] == "0.0" and float(poor[-1]) > 80
-    assert f"Wir {sum('Wir' in line for line in REFERENCES)}" in sections["Words most often omitted and repeated"][1]
+    assert f"Wir×{sum('Wir' in line for line in REFERENCES)}" in sections["Words most often omitted and repeated"][1]
     assert sections["Where the systems differ most"][0].startswith("line 1 ")
 
 

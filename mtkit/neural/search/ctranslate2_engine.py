@@ -1,8 +1,9 @@
 """The engine for exported Transformers: plain beam search, with no torch to import."""
 
+import functools
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,37 +56,43 @@ class CTranslate2Engine:
                 members = [numbers[index] for index in batch]
                 pending.update(zip(members, self._submit([tasks[number] for number in members], beam), strict=True))
         try:
-            return [self._found(pending[number].result(), task) for number, task in enumerate(tasks)]
+            return [list(self._found(task, *pending[number])) for number, task in enumerate(tasks)]
         except RuntimeError as error:
             raise UserError(f"CTranslate2 failed ({error}); lower --batch-size, or use --engine torch") from None
 
-    def _submit(self, tasks: list[Task], beam: int) -> list[Any]:
-        return self._translator.translate_batch(
+    def _submit(self, tasks: list[Task], beam: int) -> list[tuple[Any, Any]]:
+        """Each task's search to come, and its first step if attention is wanted."""
+        translate = functools.partial(
+            self._translator.translate_batch,
             [list(map(str, task.source)) for task in tasks],
             asynchronous=True,
+            max_input_length=0,
+            return_attention=self._with_attention,
+        )
+        searches = translate(
             beam_size=beam,
             num_hypotheses=beam,  # The decoder's weights choose among them.
             length_penalty=1,
-            max_input_length=0,
             max_decoding_length=tasks[0].max_length,
             return_end_token=True,
             return_scores=True,
-            return_attention=self._with_attention,
         )
+        # CTranslate2 4.9's beam search reports wrong attention for a batch's first step; its greedy search is right.
+        first_steps = translate(beam_size=1, max_decoding_length=1) if self._with_attention else [None] * len(tasks)
+        return list(zip(searches, first_steps, strict=True))
 
-    def _found(self, result: Any, task: Task) -> list[Found]:
-        found = []
-        attention = result.attention if self._with_attention else None
+    def _found(self, task: Task, search: Any, first_step: Any) -> Iterator[Found]:
+        result = search.result()
+        attention = result.attention
         for number, (tokens, score) in enumerate(zip(result.hypotheses, result.scores, strict=True)):
             ids = list(map(int, tokens))
             if ids[-1] == self._end:  # One that reached the length limit has none.
                 ids.pop()
             attended = []
-            if attention:
-                weights = np.array(attention[number])[: len(ids), : len(task.source) - 1]
-                attended = weights.argmax(axis=1).tolist()
-            found.append(Found(ids, score * len(tokens), attended))
-        return found
+            if first_step:
+                rows = first_step.result().attention[0] + attention[number][1 : len(ids)]
+                attended = np.array(rows)[:, : len(task.source) - 1].argmax(axis=1).tolist()
+            yield Found(ids, score * len(tokens), attended)
 
 
 def _device(name: str, cuda_devices: int) -> tuple[str, int]:

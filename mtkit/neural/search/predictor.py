@@ -87,7 +87,7 @@ class Predictor:
             layer.logits(step.hidden, self.shortlists).log_softmax(dim=2, dtype=torch.float32)
             for layer, step in zip(self._layers, steps, strict=True)
         ]
-        weights = [step.attention[:, :, 0].float().mean(dim=2) for step in steps if step.attention is not None]
+        weights = [step.attention.float().mean(dim=(2, 3)) for step in steps if step.attention is not None]
         return Prediction(mean_probability(votes), torch.stack(weights).mean(dim=0).cpu().numpy() if weights else None)
 
     def advance(self, kept: np.ndarray | None, parents: np.ndarray) -> None:

@@ -128,7 +128,7 @@ class TermSearch(BeamSearch):
         begins = self._unmet & between_words[:, :, None] & (written == 0)
         continues = (now.forms[:, :, None] == numbers) & (written > 0)
         gains = prediction.log_probabilities.gather(2, self.predictor.tensor(ids)).cpu().numpy()
-        gains = np.where(begins | continues, gains, 0)
+        gains = np.where((begins | continues) & (gains > -np.inf), gains, 0)
         if prediction.attention is None:
             costs = gains * begins
         else:
