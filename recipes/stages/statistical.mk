@@ -17,7 +17,7 @@ mono.arpa: text/mono.tgt settings/TRAIN_LM
 	($(TRAIN_LM)) < $< > $@.part
 
 weights: untuned-model text/dev.src text/dev.tgt settings/TUNE
-	($(TUNE) untuned-model text/dev.src text/dev.tgt) > $@.part
+	($(TUNE) untuned-model text/dev.src text/dev.tgt $(tuning_flags)) > $@.part
 
 tuned-model: untuned-model weights
 	compile-model untuned-model --weights weights --output $@
