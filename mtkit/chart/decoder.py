@@ -7,6 +7,7 @@ import numpy as np
 from mtkit.arrays.hashing import new_hash_table
 from mtkit.chart.derivations import DerivationReader
 from mtkit.chart.grammar_model import GrammarModel, table_mark
+from mtkit.chart.labels import ANY_NODE
 from mtkit.chart.search.forest import NODES, RULES, Forest
 from mtkit.chart.search.hypotheses import Models
 from mtkit.chart.search.parsing import Grammar, index_gaps
@@ -37,6 +38,8 @@ class ChartDecoder:
         self._lm_estimates = np.zeros((len(model.rules.scores), len(self._lm_columns)), np.float32)
         self._grammar = self._open_grammar()
         self.weights = self._config.weights
+        unparsed = label_ids(self._words.vocabulary, [ANY_SPAN, ANY_NODE])
+        self.reads_trees = not np.isin(model.symbols.gaps[:, 0], unparsed).all()
 
     @property
     def weights(self) -> Features:
@@ -60,6 +63,9 @@ class ChartDecoder:
     def decode(self, requests: Sequence[Request], nbest: int) -> list[list[Hypothesis]]:
         for request in requests:
             check_request(request, "a grammar", honoured=["constraints", "tree"])
+            if self.reads_trees and request.tokens and request.tree is None:
+                raise UserError(f"{self._config.path} is a tree-to-string model, and line {request.line + 1} has no "
+                                "tree; give the parser's output as --trees")
         return decode_in_pieces(self._decode_short, requests, nbest, MAX_TOKENS)
 
     def _decode_short(self, requests: Sequence[Request], nbest: int) -> list[list[Hypothesis]]:

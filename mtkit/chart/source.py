@@ -7,6 +7,7 @@ import numpy as np
 
 from mtkit.arrays.hashing import ABSENT
 from mtkit.arrays.vocabulary import Vocabulary
+from mtkit.chart.labels import ANY_NODE, table_label
 from mtkit.chart.search.forest import Sentence
 from mtkit.chart.symbols import ANY_SPAN, label_ids
 from mtkit.decoding import Request
@@ -44,7 +45,8 @@ def encode_sentence(request: Request, positions: Sequence[Position], vocabulary:
 
 def _span_labels(request: Request, positions: Sequence[Position], vocabulary: Vocabulary) -> np.ndarray:
     """A constituent that cuts through a forced span is dropped."""
-    spans = list(request.tree.labelled_spans()) if request.tree else []
+    in_tree = request.tree.labelled_spans() if request.tree else ()
+    spans = [(start, end, name) for start, end, label in in_tree for name in (table_label(label), ANY_NODE)]
     any_span, *ids = label_ids(vocabulary, [ANY_SPAN, *(label for _, _, label in spans)])
     inner = list(enumerate(positions))[1:-1]
     starts, ends = {one.start: place for place, one in inner}, {one.end: place + 1 for place, one in inner}

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from mtkit.cli import options
 from mtkit.cli.search_options import add_search_options, search_settings
+from mtkit.cli.table_options import add_trees
 from mtkit.decoding import Hypothesis, Request
 from mtkit.formats.derivations import format_derivation
 from mtkit.formats.nbest import Entry, format_entry
+from mtkit.formats.trees.reader import TreeReader
 from mtkit.formats.weights import read_weights
 from mtkit.models import open_ensemble
 from mtkit.streams import Progress, UsageError, read_batches, split_tokens, write_lines
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--weights", metavar="FILE", help="use these feature weights, as mert writes them")
     parser.add_argument("--derivation", action="store_true",
                         help="add the phrases or the tree behind each translation, after a tab or as a last field")
+    add_trees(parser)
     options.add_output(parser)
     add_search_options(parser)
 
@@ -39,6 +42,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _translate(args: argparse.Namespace) -> Iterator[str]:
     weights = read_weights(args.weights) if args.weights else None
+    trees = TreeReader.open(args.trees, None) if args.trees else None
     decoder = open_ensemble(args.models, search_settings(args, links=bool(args.nbest), derivations=args.derivation))
     if weights:
         decoder.weights = weights
@@ -46,10 +50,13 @@ def _translate(args: argparse.Namespace) -> Iterator[str]:
     with Progress("translating") as progress:
         for batch in read_batches(size=min(LINES_AT_ONCE, max(HYPOTHESES_AT_ONCE // nbest, 16))):
             requests = [Request(split_tokens(line), number) for number, line in enumerate(batch, done)]
+            requests = trees.attach(requests) if trees else requests
             for request, hypotheses in zip(requests, decoder.decode(requests, nbest), strict=True):
                 yield from (_line(request, hypothesis, args) for hypothesis in hypotheses)
             done += len(batch)
             progress.advance(len(batch))
+    if trees:
+        trees.finish()
 
 
 def _line(request: Request, hypothesis: Hypothesis, args: argparse.Namespace) -> str:

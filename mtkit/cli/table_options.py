@@ -15,6 +15,11 @@ def add_aligned_text(parser: argparse.ArgumentParser) -> None:
                              "as align --append writes (default: stdin)")
 
 
+def add_trees(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--trees", metavar="FILE",
+                        help="for tree-to-string rules: a parse of each source sentence, in Penn brackets or CoNLL-U")
+
+
 def add_reordering_table(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reordering-table", metavar="FILE",
                         help="also write an msd-bidirectional-fe reordering table, with the same rows in order")

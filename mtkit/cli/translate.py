@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     steps = parser.add_argument_group("your own text steps, as shell commands")
     steps.add_argument("--prepare", metavar="COMMAND", help="from raw text to the model's tokens")
     steps.add_argument("--restore", metavar="COMMAND", help="from the model's tokens to raw text")
+    steps.add_argument("--parse", metavar="COMMAND", help="for a tree-to-string system, from tokens to trees")
     add_search_options(parser)
 
 
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError(f"--format {args.format} must keep its tags; name the other kinds in --no-keep")
     translator = Translator(
         args.system, search_settings(args, derivations=bool(args.explain)), glossary=args.glossary, memory=args.tm,
-        keep=args.keep, no_keep=args.no_keep, prepare=args.prepare, restore=args.restore,
+        keep=args.keep, no_keep=args.no_keep, prepare=args.prepare, restore=args.restore, parse=args.parse,
     )
     only_explains = args.explain == "-" and args.output is None
     with open_output(args.explain) if args.explain else nullcontext() as log, Progress("translating") as progress:

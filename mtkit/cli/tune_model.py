@@ -9,7 +9,10 @@ import argparse
 from mtkit.cli import options
 from mtkit.cli.metric_options import metric_settings
 from mtkit.cli.search_options import add_search_options, search_settings
+from mtkit.cli.table_options import add_trees
 from mtkit.cli.tuning_options import add_tuning_options, optimizer_settings
+from mtkit.decoding import Request
+from mtkit.formats.trees.reader import TreeReader
 from mtkit.formats.weights import format_named_values, read_weights
 from mtkit.metrics.segments import read_segments, warn_of_unspaced_words
 from mtkit.streams import split_tokens, write_lines
@@ -26,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SRC", help="the development set, as the tokens that the model reads")
     parser.add_argument("references", nargs="+", metavar="REF",
                         help="its translations, as the tokens that the model writes; one file for each")
+    add_trees(parser)
     parser.add_argument("--init", metavar="WEIGHTS", help="where to start (default: the model's weights)")
     parser.add_argument("--rounds", type=options.non_negative_int, default=8, metavar="N",
                         help="of optimising and decoding, at most (default: %(default)s)")
@@ -43,9 +47,13 @@ def run(args: argparse.Namespace) -> None:
     segments, settings = read_segments(args.source, *args.references), metric_settings(args)
     warn_of_unspaced_words([row[1] for row in segments], settings)
     references = References([row[1:] for row in segments], settings)
+    requests = [Request(split_tokens(row[0]), line) for line, row in enumerate(segments)]
+    if args.trees:
+        trees = TreeReader.open(args.trees, args.source)
+        requests = trees.attach(requests)
+        trees.finish()
     decoder = open_decoder(args.model, search_settings(args, links=False))
     if args.init:
         decoder.weights = read_weights(args.init)
-    tuner = Tuner(decoder, [split_tokens(row[0]) for row in segments], references)
-    best = tuner.tune(optimizer_settings(args), args.rounds, args.nbest, args.seed)
+    best = Tuner(decoder, requests, references).tune(optimizer_settings(args), args.rounds, args.nbest, args.seed)
     write_lines(format_named_values(best.weights), args.output)

@@ -5,18 +5,19 @@ from mtkit.formats.weights import read_weights
 from mtkit.models import open_decoder, open_ensemble
 from mtkit.search_settings import SearchSettings
 from mtkit.system.directory import System
+from mtkit.system.parsing import with_parser
 from mtkit.tune.reranking import Reranker, RerankingDecoder
 from mtkit.tune.scorers import open_measure
 
 
-def open_models(system: System, settings: SearchSettings) -> Decoder:
+def open_models(system: System, settings: SearchSettings, parse: str | None = None) -> Decoder:
     weights = read_weights(system.weights) if system.weights else None
     if system.reranker is None:
-        decoder = open_ensemble(system.models, settings)
+        (decoder,) = with_parser([open_ensemble(system.models, settings)], parse, system)
         if weights:
             decoder.weights = {**decoder.weights, **weights}
         return decoder
     measures = {feature.name: open_measure(feature, settings) for feature in system.reranker.features}
     reranker = Reranker(measures, weights, mbr_scale=system.reranker.mbr_scale)
-    decoders = [open_decoder(model, settings) for model in system.models]
+    decoders = with_parser([open_decoder(model, settings) for model in system.models], parse, system)
     return RerankingDecoder(decoders, reranker, system.reranker.candidates)

@@ -37,6 +37,7 @@ class Translator:
         keep: regular expressions for more spans to leave unchanged.
         no_keep: kinds of span to translate like any other text, such as "number".
         prepare, restore: shell commands in place of the system's text steps.
+        parse: for a tree-to-string system, the shell command that turns tokens into trees.
         decoder: one to use in place of the system's model.
     """
 
@@ -51,6 +52,7 @@ class Translator:
         no_keep: Collection[str] = (),
         prepare: str | None = None,
         restore: str | None = None,
+        parse: str | None = None,
         decoder: Decoder | None = None,
     ) -> None:
         stored = read_system(system)
@@ -62,7 +64,7 @@ class Translator:
         languages = Languages(self.source_language, self.target_language)
         self._glossary = Glossary.read(_paths(glossary), languages)
         self._memory = Memory.read(_paths(memory), languages)
-        self._decoder = decoder or open_models(stored, settings or SearchSettings())
+        self._decoder = decoder or open_models(stored, settings or SearchSettings(), parse)
         self._search = SentenceSearch(self._decoder, self._chain, self._keeper, self.target_language)
         self._linker = Linker(stored.aligner, self._chain, trust_model=not any(map(is_neural, stored.models)))
 

@@ -45,18 +45,22 @@ def shell_command(command: str) -> Step:
     """The user's own filter. It starts anew for each batch, so it need not flush its output line by line."""
 
     def run(lines: Sequence[str]) -> list[str]:
-        if not lines:
-            return []
-        text = "".join(f"{line}\n" for line in lines)
-        result = subprocess.run(["bash", "-o", "pipefail", "-c", command], input=text.encode(), stdout=subprocess.PIPE)
-        if result.returncode:
-            raise UserError(f"'{command}' failed with status {result.returncode}; try it alone on your text")
-        try:
-            answers = result.stdout.decode().replace("\r\n", "\n").removesuffix("\n").split("\n")
-        except UnicodeDecodeError:
-            raise UserError(f"'{command}' wrote text that is not UTF-8; convert its output with iconv") from None
+        answers = command_output(command, lines)
         if len(answers) != len(lines):
             raise UserError(f"'{command}' turned {len(lines)} lines into {len(answers)}; it must write one for each")
         return answers
 
     return run
+
+
+def command_output(command: str, lines: Sequence[str]) -> list[str]:
+    if not lines:
+        return []
+    text = "".join(f"{line}\n" for line in lines)
+    result = subprocess.run(["bash", "-o", "pipefail", "-c", command], input=text.encode(), stdout=subprocess.PIPE)
+    if result.returncode:
+        raise UserError(f"'{command}' failed with status {result.returncode}; try it alone on your text")
+    try:
+        return result.stdout.decode().replace("\r\n", "\n").removesuffix("\n").split("\n")
+    except UnicodeDecodeError:
+        raise UserError(f"'{command}' wrote text that is not UTF-8; convert its output with iconv") from None

@@ -22,9 +22,8 @@ class Trial(NamedTuple):
 
 
 class Tuner:
-    def __init__(self, decoder: Decoder, sources: Sequence[Sequence[str]], references: References) -> None:
-        self._decoder = decoder
-        self._requests = [Request(tokens, line) for line, tokens in enumerate(sources)]
+    def __init__(self, decoder: Decoder, requests: Sequence[Request], references: References) -> None:
+        self._decoder, self._requests = decoder, requests
         self._pool = CandidatePool(references)
 
     def tune(self, settings: OptimizerSettings, rounds: int, nbest: int, seed: int) -> Trial:

@@ -1,6 +1,7 @@
 # From the finished model to the results: system/, its translation of the test set, and that translation's score.
 #
-# The including recipe sets `model` to the model directory, and `model_ready` if another target stands for it.
+# The including recipe sets `model` to the model directory, and `model_ready` if another target stands for it. One
+# with no training pairs sets `untrained`, and gets no aligner, and a score only if there is a test set.
 
 ## raw text to raw text; the system is added as an argument
 TRANSLATE = translate $(threads) $(device)
@@ -34,8 +35,9 @@ aligner: pairs settings/saved_aligner
 	align pairs --method diagonal $(threads) $(memory) --save $@.part > /dev/null
 endif
 
-build_system = build-system $(model) --src $(SRC) --tgt $(TGT) --aligner aligner $(text_steps)
-../system: $(or $(model_ready),$(model)) aligner $(if $(truecasing),truecase.src) settings/build_system
+aligner_file = $(if $(untrained),,aligner)
+build_system = build-system $(model) --src $(SRC) --tgt $(TGT) $(aligner_file:%=--aligner %) $(text_steps)
+../system: $(or $(model_ready),$(model)) $(aligner_file) $(if $(truecasing),truecase.src) settings/build_system
 	$(build_system) --output $@
 
 ../test.hyp: ../system data/test.src $(call settings,TRANSLATE own_text_steps)
@@ -46,4 +48,4 @@ build_system = build-system $(model) --src $(SRC) --tgt $(TGT) --aligner aligner
 	($(SCORE) data/test.tgt) < $< > $@.part
 
 # Checked data comes first, so that a mistake in it shows within seconds.
-all: data/checked ../test.bleu
+all: $(if $(untrained),$(if $(has_test),data/checked ../test.bleu,../system),data/checked ../test.bleu)

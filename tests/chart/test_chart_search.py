@@ -47,7 +47,8 @@ def test_even_a_narrow_search_keeps_constraints(tmp_path_factory, seed, words, b
     start = data.draw(st.integers(0, len(words) - 1))
     end = data.draw(st.integers(start + 1, len(words)))
 
-    for one in decoder.decode([Request(words, 0, [Constraint(start, end, [["new", "term"], ["other"]])])], 3)[0]:
+    request = Request(words, 0, [Constraint(start, end, [["new", "term"], ["other"]])], tree=Spans([]))
+    for one in decoder.decode([request], 3)[0]:
         linked = sorted({target for source, target in one.links if start <= source < end})
         assert [one.tokens[target] for target in linked] in (["new", "term"], ["other"])
         assert one.tokens.count("term") + one.tokens.count("other") == 1

@@ -1,6 +1,6 @@
 import pytest
 
-from mtkit.decoding import Hypothesis, weighted_sum
+from mtkit.decoding import Hypothesis, Request, weighted_sum
 from mtkit.metrics.translation import MetricSettings
 from mtkit.tune.loop import Tuner
 from mtkit.tune.references import References
@@ -22,7 +22,7 @@ class ListDecoder:
 
 
 def tuned(decoder, rounds):
-    tuner = Tuner(decoder, [["source"]], References([[REFERENCE]], MetricSettings(tokenize="none")))
+    tuner = Tuner(decoder, [Request(["source"], 0)], References([[REFERENCE]], MetricSettings(tokenize="none")))
     return tuner.tune(OptimizerSettings("mert"), rounds, nbest=2, seed=1)
 
 

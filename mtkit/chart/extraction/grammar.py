@@ -9,7 +9,7 @@ import numpy as np
 from mtkit.arrays.hashing import ABSENT
 from mtkit.arrays.spool import Workspace
 from mtkit.arrays.vocabulary import concatenate
-from mtkit.chart.extraction.filtering import index_text, matching_rules
+from mtkit.chart.extraction.filtering import TextIndex, index_text, matching_rules
 from mtkit.chart.extraction.hierarchical import rule_rows
 from mtkit.formats.escapes import escape_rule_word
 from mtkit.formats.table_rows import LONGEST_PHRASE, shape_of
@@ -48,7 +48,11 @@ def write_rules(
     counts = Counts(words, shape, word_links.with_certain_link(gap_word), occurrences, are_rules=True)
     select = None
     if filter_paths:
-        text = concatenate(corpus.vocabulary.encode(block, grow=False) for block in filter_blocks)
-        text = text._replace(words=np.where(text.words == ABSENT, text.words, new_ids[text.words]))
-        select = partial(matching_rules, shape=shape, gap_word=gap_word, index=index_text(text, len(words)))
+        index = index_filter(filter_blocks, corpus, new_ids)
+        select = partial(matching_rules, shape=shape, gap_word=gap_word, index=index)
     write_tables(counts, scoring, files, workspace, select)
+
+
+def index_filter(blocks: Sequence[bytes], corpus: AlignedCorpus, new_ids: np.ndarray) -> TextIndex:
+    text = concatenate(corpus.vocabulary.encode(block, grow=False) for block in blocks)
+    return index_text(text._replace(words=np.where(text.words == ABSENT, ABSENT, new_ids[text.words])), len(new_ids))

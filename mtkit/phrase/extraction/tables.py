@@ -16,7 +16,7 @@ from mtkit.phrase.extraction.layout import columns_of
 from mtkit.phrase.extraction.pairs import collect_pairs, pair_width
 from mtkit.phrase.extraction.scores import Scoring, orientation_probabilities, score_pairs
 from mtkit.phrase.extraction.smoothing import counts_of_counts
-from mtkit.phrase.extraction.words import build_lexicon
+from mtkit.phrase.extraction.words import Lexicon, build_lexicon
 from mtkit.streams import FileName, Progress, UsageError, UserError, open_output, warn
 
 
@@ -51,12 +51,14 @@ def write_tables(
     files: TableFiles,
     workspace: Workspace,
     select: Callable[[np.ndarray], np.ndarray] | None = None,
+    lexicon: Lexicon | None = None,
 ) -> None:
     """`select` drops rows of pairs by their source phrase. The occurrences are used up."""
     if not len(counts.occurrences):
         raise UserError("there is nothing to extract; give sentence pairs with links between their words")
     pairs, statistics = _sort_by_source(counts, files.reordering is not None, select, workspace)
-    shape, spellings, lexicon = counts.shape, spell(counts.words), build_lexicon(counts.word_links)
+    shape, spellings = counts.shape, spell(counts.words)
+    lexicon = lexicon or build_lexicon(counts.word_links)
 
     def format_block(block: np.ndarray) -> tuple[np.ndarray, np.ndarray | None, int]:
         kept, scores, pair_counts = score_pairs(block, shape, lexicon, statistics, scoring)

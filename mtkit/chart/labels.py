@@ -1,0 +1,20 @@
+"""A tree's labels as a rule table spells them."""
+
+import functools
+import re
+
+from mtkit.chart.symbols import ANY_SPAN
+
+ANY_NODE = "*"  # Every span of the tree has this label besides its own.
+
+_RESERVED = re.compile(r"[][|&\s]")
+
+
+@functools.lru_cache(maxsize=4096)
+def table_label(label: str) -> str:
+    """Treebanks have an X of their own, which must not come to mean any span."""
+    return f"{label}_" if label.rstrip("_") in (ANY_SPAN, ANY_NODE) else _RESERVED.sub(_reference, label)
+
+
+def _reference(match: re.Match[str]) -> str:
+    return f"&#x{ord(match[0]):X};"

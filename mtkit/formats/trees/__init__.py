@@ -1,0 +1,1 @@
+"""Source trees, read from Penn brackets or CoNLL-U and made binary."""

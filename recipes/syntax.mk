@@ -1,0 +1,36 @@
+# Train, tune and score a tree-to-string translation system. PARSE names the parser of the source language.
+
+include stages/common.mk
+include stages/text.mk
+include stages/alignment.mk
+include stages/statistical.mk
+
+## tokens to a tree for each sentence, in Penn brackets or CoNLL-U; translate takes the same command as --parse
+PARSE =
+## writes a scored rule table; source, target, links and --trees FILE are added as arguments
+EXTRACT = extract-rules --smoothing good-turing $(threads) $(memory)
+
+$(if $(PARSE),,$(error setting: there is no parser; give one, as in PARSE='python -m mtkit.text.parse_spacy MODEL'))
+
+clean.trees: clean.src settings/PARSE
+	($(PARSE)) < $< > $@.part
+
+dev.trees: text/dev.src settings/PARSE
+	($(PARSE)) < $< > $@.part
+
+# The dev set comes first, so that a parser that does not work shows within seconds.
+rule-table: clean.src clean.tgt links clean.trees settings/EXTRACT
+	($(EXTRACT) clean.src clean.tgt links --trees clean.trees) > $@.part
+clean.trees links: | dev.trees
+
+rule_tables = rule-table
+include stages/grammar.mk
+# The tree keeps the search small, so a rule may cover a whole sentence.
+tables += --max-span 100
+
+weights: dev.trees
+tuning_flags = --trees dev.trees
+
+model = tuned-model
+include stages/system.mk
+own_text_steps += --parse $(call quote,$(PARSE))
