@@ -15,7 +15,8 @@ TOOLS_BY_STAGE = {
     "Corpus": ("import-corpus", "align-documents", "align-sentences", "clean-corpus", "prepare-data"),
     "Word alignment": ("align", "symmetrize", "aer"),
     "Statistical models": (
-        "extract-phrases", "score-phrases", "extract-rules", "train-lm", "score-lm", "learn-classes", "compile-model",
+        "extract-phrases", "score-phrases", "extract-rules", "train-lm", "score-lm", "learn-classes",
+        "compile-grammar", "compile-model",
     ),
     "Neural models": ("train-nmt", "score-pairs", "import-model", "export-model"),
     "Translating": ("decode-beam", "build-system", "translate", "lookup-tm"),

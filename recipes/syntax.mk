@@ -31,6 +31,7 @@ tables += --max-span 100
 weights: dev.trees
 tuning_flags = --trees dev.trees
 
-model = tuned-model
+include stages/own_rules.mk
+model = $(learned_model)
 include stages/system.mk
 own_text_steps += --parse $(call quote,$(PARSE))

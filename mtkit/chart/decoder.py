@@ -6,8 +6,8 @@ import numpy as np
 
 from mtkit.arrays.hashing import new_hash_table
 from mtkit.chart.derivations import DerivationReader
-from mtkit.chart.grammar_model import GrammarModel, table_mark
-from mtkit.chart.labels import ANY_NODE
+from mtkit.chart.grammar_model import GrammarModel, max_spans, table_mark
+from mtkit.chart.labels import ANY_NODE, NEW_WORD
 from mtkit.chart.search.forest import NODES, RULES, Forest
 from mtkit.chart.search.hypotheses import Models
 from mtkit.chart.search.parsing import Grammar, index_gaps
@@ -24,7 +24,6 @@ from mtkit.search_settings import SearchSettings
 from mtkit.streams import UserError, map_in_order
 
 DEFAULT_BEAM = 100
-DEFAULT_MAX_SPAN = 10  # Moses', for a moses.ini that does not say.
 MAX_TOKENS = 100  # A longer sentence is translated in pieces, without its tree.
 
 
@@ -38,7 +37,7 @@ class ChartDecoder:
         self._lm_estimates = np.zeros((len(model.rules.scores), len(self._lm_columns)), np.float32)
         self._grammar = self._open_grammar()
         self.weights = self._config.weights
-        unparsed = label_ids(self._words.vocabulary, [ANY_SPAN, ANY_NODE])
+        unparsed = label_ids(self._words.vocabulary, [ANY_SPAN, ANY_NODE, NEW_WORD])
         self.reads_trees = not np.isin(model.symbols.gaps[:, 0], unparsed).all()
 
     @property
@@ -100,7 +99,7 @@ class ChartDecoder:
 
     def _open_grammar(self) -> Grammar:
         model, tables, limit = self._model, self._config.all_of(Kind.TABLE), self._settings.table_limit
-        spans = self._config.section_numbers("max-chart-span") + [DEFAULT_MAX_SPAN] * len(tables)
+        spans = max_spans(self._config)
         settings = [(table_mark(number), spans[number], self._config.table_limit(table) if limit is None else limit)
                     for number, table in enumerate(tables)]
         gaps = new_hash_table(len(model.symbols.gaps))

@@ -22,6 +22,7 @@ from mtkit.phrase.table_index import KEY_COLUMNS, index_rows
 from mtkit.streams import UserError
 
 GLUE_GRAMMAR = Path(__file__).with_name("glue-grammar")
+DEFAULT_MAX_SPAN = 10  # Moses', for a moses.ini that does not say.
 
 
 class Trie(NamedTuple):
@@ -60,6 +61,12 @@ class GrammarModel:
             map_arrays(folder, "rules", PhraseTable),
             LanguageModels.map(folder, len(config.all_of(Kind.LANGUAGE_MODEL))),
         )
+
+
+def max_spans(config: ModelConfig) -> list[int]:
+    """For each table, the most source words that one of its rules may cover."""
+    tables = len(config.all_of(Kind.TABLE))
+    return (config.section_numbers("max-chart-span") + [DEFAULT_MAX_SPAN] * tables)[:tables]
 
 
 def table_mark(table: int) -> int:

@@ -7,11 +7,12 @@ import numpy as np
 
 from mtkit.arrays.hashing import ABSENT
 from mtkit.arrays.vocabulary import Vocabulary
-from mtkit.chart.labels import ANY_NODE, table_label
+from mtkit.chart.labels import ANY_NODE, NEW_WORD, table_label
 from mtkit.chart.search.forest import Sentence
 from mtkit.chart.symbols import ANY_SPAN, label_ids
 from mtkit.decoding import Request
 from mtkit.formats.escapes import escape_rule_word
+from mtkit.formats.trees.tree import Span
 from mtkit.streams import UserError
 
 
@@ -40,13 +41,14 @@ def encode_sentence(request: Request, positions: Sequence[Position], vocabulary:
         raise UserError(f"line {request.line + 1}: a token is empty or holds a space; split the text into tokens")
     words[[position.is_forced for position in positions]] = ABSENT
     stand_ins = np.array([len(position.stand_ins) for position in positions], np.int64)
-    return Sentence(words, _span_labels(request, positions, vocabulary), stand_ins)
-
-
-def _span_labels(request: Request, positions: Sequence[Position], vocabulary: Vocabulary) -> np.ndarray:
-    """A constituent that cuts through a forced span is dropped."""
     in_tree = request.tree.labelled_spans() if request.tree else ()
     spans = [(start, end, name) for start, end, label in in_tree for name in (table_label(label), ANY_NODE)]
+    spans += [(positions[place].start, positions[place].end, NEW_WORD) for place in np.flatnonzero(words == ABSENT)]
+    return Sentence(words, _span_labels(spans, positions, vocabulary), stand_ins)
+
+
+def _span_labels(spans: Sequence[Span], positions: Sequence[Position], vocabulary: Vocabulary) -> np.ndarray:
+    """A constituent that cuts through a forced span is dropped."""
     any_span, *ids = label_ids(vocabulary, [ANY_SPAN, *(label for _, _, label in spans)])
     inner = list(enumerate(positions))[1:-1]
     starts, ends = {one.start: place for place, one in inner}, {one.end: place + 1 for place, one in inner}

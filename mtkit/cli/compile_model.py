@@ -20,6 +20,8 @@ compile-model model --weights tuned.weights --output tuned-model"""
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", nargs="?", metavar="MOSES_INI", help="an existing moses.ini or model directory")
     parser.add_argument("--output", required=True, metavar="DIR", help="the model directory to write")
+    parser.add_argument("--own-rules", metavar="FILE",
+                        help="compile-grammar's table: alone, or to take precedence in MOSES_INI or over --rules")
     parts = parser.add_argument_group("the parts of a new model, in place of MOSES_INI")
     parts.add_argument("--phrases", action="append", default=[], metavar="FILE",
                        help="a phrase table; repeat for several, whose phrases compete")
@@ -53,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     _check_usage(args)
     from mtkit.chart.grammar_model import GrammarModel
+    from mtkit.chart.transfer.own_rules import with_own_rules
     from mtkit.phrase.assembly import noisy_channel_weights, with_weights
     from mtkit.phrase.filtering import SourceFilter
     from mtkit.phrase.model import PhraseModel
@@ -63,19 +66,21 @@ def run(args: argparse.Namespace) -> None:
     if args.weights or args.preset:
         weights = read_weights(args.weights) if args.weights else noisy_channel_weights(config)
         config = with_weights(config, complete_weights(config, weights))
+    config = with_own_rules(config, args.own_rules) if args.own_rules else config
     row_filter = SourceFilter(args.filter, config) if args.filter else None
     kind = GrammarModel if config.is_grammar else PhraseModel
     compile_model(config, kind, Path(args.output), row_filter, args.max_memory, args.threads)
 
 
 def _check_usage(args: argparse.Namespace) -> None:
-    if [bool(args.model), bool(args.phrases), bool(args.rules)].count(True) != 1:
-        raise UsageError("give one of MOSES_INI, --phrases and --rules")
+    has_rules = bool(args.rules or args.own_rules and not args.model)
+    if [bool(args.model), bool(args.phrases), has_rules].count(True) != 1:
+        raise UsageError("give one of MOSES_INI, --phrases and --rules; --own-rules goes alone or with a grammar")
     for_phrases = ("reordering", "feature", "factors", "lemma_phrases", "factor_lm")
     for_new_models = ("lm", "class_lm", "count_features", "max_span", *for_phrases)
-    for name in for_new_models if args.model else for_phrases if args.rules else ("max_span",):
+    for name in for_new_models if args.model else for_phrases if has_rules else ("max_span",):
         if getattr(args, name):
-            given = "MOSES_INI" if args.model else "--rules" if args.rules else "--phrases"
+            given = "MOSES_INI" if args.model else "--phrases" if args.phrases else "a rule table"
             raise UsageError(f"--{name.replace('_', '-')} does not go with {given}; leave it out")
     if args.lemma_phrases and not args.factors:
         raise UsageError("--lemma-phrases needs input that has lemmas; add --factors")
@@ -83,10 +88,11 @@ def _check_usage(args: argparse.Namespace) -> None:
 
 def _new_model(args: argparse.Namespace) -> "ModelConfig":
     from mtkit.chart.grammar_model import GLUE_GRAMMAR
+    from mtkit.chart.transfer.own_rules import without_learned_rules
     from mtkit.formats.table_reader import count_scores
     from mtkit.phrase.assembly import ModelParts, assemble
 
-    return assemble(ModelParts(
+    config = assemble(ModelParts(
         tables=[(path, count_scores(path)) for path in args.phrases or args.rules],
         language_models=args.lm,
         class_models=args.class_lm,
@@ -94,9 +100,10 @@ def _new_model(args: argparse.Namespace) -> "ModelConfig":
         reordering_model=args.reordering_model,
         count_features=args.count_features,
         plug_ins=args.feature,
-        glue=str(GLUE_GRAMMAR) if args.rules else None,
+        glue=None if args.phrases else str(GLUE_GRAMMAR),
         max_span=args.max_span or ModelParts.max_span,
         factors=args.factors,
         lemma_table=(args.lemma_phrases, count_scores(args.lemma_phrases)) if args.lemma_phrases else None,
         factor_models=args.factor_lm,
     ))
+    return config if args.phrases or args.rules else without_learned_rules(config)

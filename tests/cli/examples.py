@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mtkit import plugins
 from mtkit.cli.main import build_parser
-from tests.support import SAMPLE, shell
+from tests.support import ROOT, SAMPLE, shell
 
 TOOLS = list(plugins.BUILT_IN["tools"])
 
@@ -29,6 +29,7 @@ extract-phrases aligned.tsv --counts > counts
 score-phrases counts --reordering-table reordering > phrases
 train-lm -o 3 < tok.de > lm.arpa
 compile-model --phrases phrases --reordering reordering --lm lm.arpa --output model
+cp {shlex.quote(str(ROOT))}/examples/rules/en-es.rules .
 decode-beam model --nbest 5 < dev.en > nbest
 sed 's/ [^ ]* / /' dev.de > hyp.de
 paste dev.en dev.de hyp.de > contrastive.tsv
@@ -41,7 +42,8 @@ PARALLEL_FILES = (
     {"tok.en", "tok.de", "links", "forward.links", "reverse.links", "gold.links"},
     {"dev.en", "dev.de", "hyp.de"},
 )
-TEXT_FILES = {"raw.en", "raw.de", "pairs.tsv", "aligned.tsv", "phrases", "lm.arpa", "nbest"}.union(*PARALLEL_FILES)
+TEXT_FILES = {"raw.en", "raw.de", "pairs.tsv", "aligned.tsv", "phrases", "lm.arpa", "nbest", "en-es.rules"}
+TEXT_FILES.update(*PARALLEL_FILES)
 
 
 class Example(NamedTuple):

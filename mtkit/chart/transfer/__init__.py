@@ -1,0 +1,1 @@
+"""Compiling a grammar that a person wrote into a rule table."""
