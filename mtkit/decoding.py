@@ -27,9 +27,10 @@ class Request:
     tokens: Sequence[str]
     line: int  # counted from 0; the n-best id, and the seed of any random draw
     constraints: Sequence[Constraint] = ()
-    context: Sequence[Sequence[str]] = ()
+    context: Sequence[Sequence[str]] = ()  # the sentences before, the nearest last
     target_language: str | None = None
     tree: Any = None
+    translated_context: Sequence[Sequence[str]] = ()  # the translations of `context`, where they are known
 
 
 @dataclass(frozen=True)

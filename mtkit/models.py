@@ -5,14 +5,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mtkit.decoding import Decoder, Scorer
+from mtkit.neural.model_directory import read_source_format
+from mtkit.neural.source_format import SourceFormat
 from mtkit.search_settings import SearchSettings
-from mtkit.streams import UserError
+from mtkit.streams import UsageError, UserError
 
 NEURAL_MARKER = "network.toml"
 
 
 def is_neural(path: str | os.PathLike[str]) -> bool:
     return Path(path, NEURAL_MARKER).is_file()
+
+
+def source_format_of(path: str | os.PathLike[str]) -> SourceFormat:
+    """A neural model's tags, languages, context and factors; plain for any other model."""
+    return read_source_format(Path(path)) if is_neural(path) else SourceFormat()
 
 
 def open_decoder(path: str | os.PathLike[str], settings: SearchSettings) -> Decoder:
@@ -42,6 +49,9 @@ def open_decoder(path: str | os.PathLike[str], settings: SearchSettings) -> Deco
 def open_ensemble(paths: Sequence[str | os.PathLike[str]], settings: SearchSettings) -> Decoder:
     """One model of any kind, or several neural ones that decode as one."""
     if len(paths) == 1:
+        only_neural = {"--tgt": settings.target_language, "--tag": settings.tags, "--lm": settings.lm}
+        if (flag := next(filter(only_neural.get, only_neural), None)) and not is_neural(paths[0]):
+            raise UsageError(f"{flag} is for neural models, and {paths[0]} is not one; leave it out")
         return open_decoder(paths[0], settings)
     from mtkit.neural.opening import open_neural_decoder
 

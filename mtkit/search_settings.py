@@ -1,5 +1,6 @@
 """How hard a decoder searches. A model ignores the settings of other kinds of model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mtkit.streams import available_cpus
@@ -29,3 +30,7 @@ class SearchSettings:
     shortlist: int | None = None
     engine: str = "auto"  # or "torch", "ctranslate2"
     precision: str = "float32"  # or "bfloat16"
+    lm: str | None = None  # an ARPA file to fuse into the search
+    lm_weight: float = 0.1
+    target_language: str | None = None  # These two hold for each request that does not have its own.
+    tags: Sequence[str] = ()

@@ -15,16 +15,18 @@ RATIO = 1
 $(call require_choice,REVERSE,nmt pbsmt)
 $(if $(has_mono),,$(error setting: back-translation needs target-language text; give it with --mono))
 $(if $(call is_count,$(RATIO)),,$(error setting: RATIO cannot be '$(RATIO)'; give a whole number from 1 up))
+$(if $(word 2,$(TAG)),$(error setting: TAG cannot be '$(TAG)'; give one token))
 reverse_recipe = $(REVERSE)
 training_pairs = mixed.pairs
+source_flags += $(if $(TAG),--tag=$(call quote,$(TAG)))
 light_targets += mono.src mixed.pairs
 gpu_targets += mono.src
 
 include stages/neural.mk
 include stages/side_systems.mk
 
-mono.src: text/mono.tgt reverse.finished settings/BACKTRANSLATE
-	$(call sharded,$(BACKTRANSLATE) reverse/system/models/main) < $< > $@.part
+mono.src: text/mono.tgt $(reverse_ready) settings/BACKTRANSLATE
+	$(call sharded,$(BACKTRANSLATE) $(reverse_model)) < $< > $@.part
 	$(call require_same_lines,$<)
 
 # Tagged as in Caswell, Chelba and Grangier (2019).

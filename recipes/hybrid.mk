@@ -1,4 +1,6 @@
 # Train a phrase-based and a neural system, and a reranker that chooses among the candidates of both.
+#
+# It reuses whatever pbsmt.sh and nmt.sh have finished in the same --work, or the systems named below.
 
 include stages/common.mk
 include stages/text.mk
@@ -7,6 +9,10 @@ include stages/statistical.mk
 include stages/phrases.mk
 include stages/neural.mk
 
+## PATH: a finished neural system, on text prepared alike, to use in place of a new one
+NEURAL_SYSTEM =
+## PATH: a finished statistical system, on text prepared alike, to use in place of a new one
+STATISTICAL_SYSTEM =
 ## more networks that judge the candidates, each costing as much to train as the first: reverse, right-to-left, or none
 JUDGES = reverse right-to-left
 ## how many candidates each model offers
@@ -19,28 +25,35 @@ $(foreach judge,$(filter-out reverse right-to-left,$(judges)),\
     $(error setting: JUDGES cannot hold '$(judge)'; choose among: reverse right-to-left none))
 $(if $(call is_count,$(CANDIDATES)),,$(error setting: CANDIDATES cannot be '$(CANDIDATES)'; give a whole number from 1 up))
 reverse_recipe = nmt
+reverse_marker = network.toml
 right-to-left_recipe = nmt
 include stages/side_systems.mk
+$(call require_system,NEURAL_SYSTEM,$(SRC),$(TGT),network.toml)
+$(call require_system,STATISTICAL_SYSTEM,$(SRC),$(TGT),moses.ini)
 
-features = Forward=neural:neural-model Agreement=agreement:tuned-model Words=length Links=align:aligner \
-    $(foreach arpa,$(language_models),LM-$(basename $(arpa))=lm:$(arpa)) \
-    $(if $(filter reverse,$(judges)),Reverse=reverse:reverse/system/models/main) \
-    $(if $(filter right-to-left,$(judges)),RightToLeft=right-to-left:right-to-left/system/models/main)
-feature_flags = $(features:%=--feature %)
+neural = $(if $(NEURAL_SYSTEM),$(NEURAL_SYSTEM)/models/main,neural-model)
+statistical = $(if $(STATISTICAL_SYSTEM),$(STATISTICAL_SYSTEM)/models/main,tuned-model)
+parts = $(neural) $(statistical)
+parts_files = $(NEURAL_SYSTEM_files)$(STATISTICAL_SYSTEM_files)
+parts_ready = $(if $(NEURAL_SYSTEM),,training-finished) $(if $(STATISTICAL_SYSTEM),,tuned-model) settings/parts
+features = --feature Forward=neural:$(neural) --feature Agreement=agreement:$(statistical) --feature Words=length \
+    --feature Links=align:aligner $(foreach arpa,$(language_models),--feature LM-$(basename $(arpa))=lm:$(arpa)) \
+    $(if $(filter reverse,$(judges)),--feature Reverse=reverse:$(reverse_model)) \
+    $(if $(filter right-to-left,$(judges)),--feature RightToLeft=right-to-left:$(right-to-left_model))
 gpu_targets += dev.nbest dev.rescored
 
-dev.nbest: training-finished tuned-model text/dev.src settings/CANDIDATES
-	for model in neural-model tuned-model; do
-	    decode-beam $$model --nbest $(CANDIDATES) $(threads) $(device) < text/dev.src
+dev.nbest: $(parts_ready) text/dev.src settings/CANDIDATES
+	for model in $(parts); do
+	    decode-beam "$$model" --nbest $(CANDIDATES) $(threads) $(device) < text/dev.src
 	done > $@.part
 
-dev.rescored: dev.nbest aligner $(judges:%=%.finished) settings/features
-	rerank --source text/dev.src --drop-own $(feature_flags) $(threads) $(device) < $< > $@.part
+dev.rescored: dev.nbest aligner $(language_models) $(foreach judge,$(judges),$($(judge)_ready)) settings/features
+	rerank --source text/dev.src --drop-own $(features) $(threads) $(device) < $< > $@.part
 
 # Tuning starts from the neural model's own choice.
 reranker-weights: dev.rescored text/dev.tgt settings/TUNE_RERANKER
 	($(TUNE_RERANKER) --init <(echo 'Forward= 0 1') text/dev.tgt) < $< > $@.part
 
-model = neural-model tuned-model $(feature_flags) --weights reranker-weights --candidates $(CANDIDATES)
+model = $(parts) $(features) --weights reranker-weights --candidates $(CANDIDATES)
 model_ready = reranker-weights
 include stages/system.mk

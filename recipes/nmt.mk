@@ -2,7 +2,11 @@
 
 include stages/common.mk
 include stages/text.mk
+include stages/context.mk
+include stages/languages.mk
 include stages/neural.mk
+
+factored_data = allowed
 
 ifneq ($(has_mono),)
 $(warning note: --mono is not used, since a neural model trains on pairs; back-translate that text to use it)

@@ -2,6 +2,7 @@
 
 include stages/common.mk
 include stages/text.mk
+include stages/factors.mk
 include stages/alignment.mk
 include stages/statistical.mk
 include stages/phrases.mk

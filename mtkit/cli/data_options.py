@@ -5,14 +5,19 @@ import re
 
 from mtkit.corpus.data_sources import Languages
 from mtkit.corpus.preparation import DataSets
+from mtkit.corpus.several_targets import PLACEHOLDER
 
 
-def add_data_options(parser: argparse.ArgumentParser, train_required: bool, trains: bool = True) -> None:
+def add_data_options(
+    parser: argparse.ArgumentParser, train_required: bool, trains: bool = True, several_targets: bool = False
+) -> None:
     data = parser.add_argument_group(
         "data", "DATA is a prefix (DATA.en and DATA.de) or one file with both languages, compressed or not"
     )
     data.add_argument("--src", type=_language, required=True, metavar="LANG", help="source language")
-    data.add_argument("--tgt", type=_language, required=True, metavar="LANG", help="target language")
+    several = f"; or several, as in de,fr, and then {PLACEHOLDER} in DATA stands for each" * several_targets
+    data.add_argument("--tgt", type=_languages if several_targets else _language, required=True, metavar="LANG",
+                      help=f"target language{several}")
     if not trains:
         parser.set_defaults(train=[], mono=[])
         for flag in ("--dev", "--test"):
@@ -28,6 +33,10 @@ def add_data_options(parser: argparse.ArgumentParser, train_required: bool, trai
 
 def data_sets(args: argparse.Namespace) -> DataSets:
     return DataSets(Languages(args.src, args.tgt), args.train, args.dev, args.test, args.mono)
+
+
+def _languages(text: str) -> str:
+    return ",".join(dict.fromkeys(_language(language.strip()) for language in text.split(",")))
 
 
 def _language(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mtkit.cli import options
 from mtkit.cli.search_options import add_search_options, search_settings
 from mtkit.cli.table_options import add_trees
+from mtkit.context import Documents
 from mtkit.decoding import Hypothesis, Request
 from mtkit.formats.derivations import format_derivation
 from mtkit.formats.nbest import Entry, format_entry
@@ -46,12 +47,12 @@ def _translate(args: argparse.Namespace) -> Iterator[str]:
     decoder = open_ensemble(args.models, search_settings(args, links=bool(args.nbest), derivations=args.derivation))
     if weights:
         decoder.weights = weights
-    nbest, done = args.nbest or 1, 0
+    nbest, done, documents = args.nbest or 1, 0, Documents(decoder)
     with Progress("translating") as progress:
         for batch in read_batches(size=min(LINES_AT_ONCE, max(HYPOTHESES_AT_ONCE // nbest, 16))):
             requests = [Request(split_tokens(line), number) for number, line in enumerate(batch, done)]
             requests = trees.attach(requests) if trees else requests
-            for request, hypotheses in zip(requests, decoder.decode(requests, nbest), strict=True):
+            for request, hypotheses in zip(*documents.decode(decoder, requests, nbest), strict=True):
                 yield from (_line(request, hypothesis, args) for hypothesis in hypotheses)
             done += len(batch)
             progress.advance(len(batch))

@@ -10,6 +10,7 @@ from pathlib import Path
 from mtkit import __version__
 from mtkit.cli import options
 from mtkit.cli.data_options import add_data_options, data_sets
+from mtkit.corpus.several_targets import by_target
 from mtkit.streams import write_lines
 from mtkit.streams.progress import speak_as
 from mtkit.workflow.makefiles import Recipe, open_recipe, shipped_names
@@ -38,17 +39,22 @@ def run_recipe(name: str, arguments: list[str]) -> None:
     from mtkit.workflow.variables import data_variables, user_variables
     from mtkit.workflow.work_folder import require_ours_to_write
 
-    data = data_sets(args)
-    variables = user_variables(args.variables, recipe) | data_variables(data)
-    variables |= {"RECIPE": recipe.name, "SEED": str(args.seed), "TOKENIZED": "yes" if args.tokenized else ""}
-    require_ours_to_write(args.work, data.files())
+    data = by_target(data_sets(args))
+    variables = user_variables(args.variables, recipe) | data_variables(*data)
+    variables |= {"RECIPE": recipe.name, "SEED": str(args.seed), "FACTORS": "yes" * args.factors}
+    variables["TOKENIZED"] = "yes" * (args.tokenized or args.factors)
+    others = [each.languages.target for each in data[1:]]
+    require_ours_to_write(args.work, [path for each in data for path in each.files()], others)
     commands = plan(recipe, variables, args.work)
     if args.dry_run:
         write_lines(commands)
         return
     run_make(recipe, variables, args.work, args.jobs)
     if (args.work / "test.bleu").exists():
-        write_lines(_score_lines(args.work / "test.bleu"))
+        first = f"{data[0].languages.target}: " if others else ""
+        write_lines(first + line for line in _score_lines(args.work / "test.bleu"))
+    for language in others:
+        write_lines(f"{language}: {line}" for line in _score_lines(args.work / f"test.{language}.bleu"))
 
 
 def recipe_parser(recipe: Recipe) -> argparse.ArgumentParser:
@@ -68,14 +74,17 @@ def recipe_parser(recipe: Recipe) -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    add_data_options(parser, recipe.needs_training_data, trains=not recipe.arguments)
+    add_data_options(parser, recipe.needs_training_data, not recipe.arguments, recipe.takes_several_targets)
     parser.add_argument("variables", nargs="*", default=[], metavar="NAME=value", help="set a variable listed below")
     parser.add_argument("--work", type=Path, required=True, metavar="DIR",
                         help=f"gets {results}; the same command resumes in it")
-    parser.set_defaults(tokenized=False)
+    parser.set_defaults(tokenized=False, factors=False)
     if not recipe.arguments:
         parser.add_argument("--tokenized", action="store_true",
                             help="the data is tokens already: skip text preparation, and score with -tok none")
+    if recipe.takes_factors:
+        parser.add_argument("--factors", action="store_true",
+                            help="the data is tokens of the form word|lemma|tag; the target may be plain words")
     options.add_seed(parser)
     parser.add_argument("-j", "--jobs", type=options.positive_int, default=1, metavar="N",
                         help="stages to run at once (default: %(default)s)")

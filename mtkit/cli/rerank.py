@@ -7,7 +7,8 @@ import argparse
 from collections.abc import Iterator, Sequence
 
 from mtkit.cli import options, reranking_options
-from mtkit.cli.search_options import add_precision, search_settings
+from mtkit.cli.search_options import add_precision, add_tags, search_settings
+from mtkit.context import Documents
 from mtkit.decoding import Hypothesis, Request
 from mtkit.formats.nbest import Entry, format_entry, parse_entry
 from mtkit.formats.weights import read_weights
@@ -38,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_output(parser)
     options.add_threads(parser)
     options.add_device(parser)
+    add_tags(parser)
     add_precision(parser)
 
 
@@ -66,12 +68,14 @@ def _lines_by_sentence(sentences: int, source_name: str) -> list[list[str]]:
 
 
 def _reranked(reranker: Reranker, sources: Sequence[str], lists: Sequence[list[str]], only_best: bool) -> Iterator[str]:
+    documents = Documents(*reranker.measures.values())
     with Progress("reranking", len(sources), "sentences") as progress:
         for first in range(0, len(sources), SENTENCES_AT_ONCE):
             lines = range(first, min(first + SENTENCES_AT_ONCE, len(sources)))
             requests = [Request(split_tokens(sources[line]), line) for line in lines]
             candidates = [[_hypothesis(text) for text in lists[line]] for line in lines]
-            for line, ranked in zip(lines, reranker.rerank(requests, candidates), strict=True):
+            in_context = documents.with_context(requests, [first.tokens for first, *_ in candidates])
+            for line, ranked in zip(lines, reranker.rerank(in_context, candidates), strict=True):
                 if only_best:
                     yield " ".join(ranked[0].tokens)
                 else:

@@ -7,7 +7,7 @@ A tie does not count as right.
 import argparse
 
 from mtkit.cli import options
-from mtkit.cli.search_options import search_settings
+from mtkit.cli.search_options import add_tags, search_settings
 from mtkit.streams import format_row, write_lines
 
 FILTER = False
@@ -23,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scorer.add_argument("--command", metavar="COMMAND",
                         help="any scorer: it reads tab-separated pairs and writes a number for each, higher for better")
     parser.add_argument("--context", action="store_true",
-                        help="put the sentences of context, where the set has them, before each source and target")
+                        help="use the set's earlier sentences: as the context of a model that reads any, or else "
+                             "before each source and target")
+    add_tags(parser)
     parser.add_argument("--failures", metavar="FILE", help="write the examples that were not right here, as a table")
     options.add_threads(parser)
     options.add_device(parser)
@@ -32,12 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mtkit.formats.contrastive import read_trials
-    from mtkit.report.contrastive import RIGHT, accuracy_table, command_scorer, model_scorer, outcomes
+    from mtkit.report.contrastive import RIGHT, accuracy_table, command_scorer, model_scorer, outcomes, separator_for
     from mtkit.report.tables import table_lines
 
     trials = read_trials(args.set)
     scorer = model_scorer(args.model, search_settings(args)) if args.command is None else command_scorer(args.command)
-    results = outcomes(trials, scorer, args.context)
+    results = outcomes(trials, scorer, args.context, separator_for(args.model) if args.command is None else " ")
     if args.failures:
         failed = (trial for trial, result in zip(trials, results, strict=True) if result != RIGHT)
         write_lines((format_row(*map(" ".join, trial)).replace("\n", " ") for trial in failed), args.failures)

@@ -1,10 +1,14 @@
-"""Write the natural log of each target's probability, given its source, under a neural model."""
+"""Write the natural log of each target's probability, given its source, under a neural model.
+
+A model trained with --context also sees the pairs before, back to the last empty line.
+"""
 
 import argparse
 from collections.abc import Iterator
 
 from mtkit.cli import options
-from mtkit.cli.search_options import add_precision, search_settings
+from mtkit.cli.search_options import add_precision, add_tags, search_settings
+from mtkit.context import Documents
 from mtkit.decoding import Request
 from mtkit.models import open_scorer
 from mtkit.streams import Progress, read_row_batches, split_tokens, write_lines
@@ -21,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--normalize", action="store_true",
                         help="divide by the number of pieces and the end symbol, as decode-beam's total does")
     parser.add_argument("--batch-size", type=options.positive_int, metavar="N", help="pairs scored together, at most")
+    add_tags(parser)
     add_precision(parser)
     options.add_threads(parser)
     options.add_device(parser)
@@ -37,10 +42,12 @@ def _scores(args: argparse.Namespace) -> Iterator[str]:
     batches = read_row_batches(args.bitext)
     scorer = open_scorer(args.model, search_settings(args))
     feature, done = NORMALIZED if args.normalize else LOG_PROBABILITY, 0
+    documents = Documents(scorer)
     with Progress("scoring", unit="pairs") as progress:
         for rows in batches:
             requests = [Request(split_tokens(source), line) for line, (source, _) in enumerate(rows, done)]
-            for features in scorer.score(requests, [split_tokens(target) for _, target in rows]):
+            targets = [split_tokens(target) for _, target in rows]
+            for features in scorer.score(documents.with_context(requests, targets), targets):
                 yield f"{features[feature][0]:.6f}"
             done += len(rows)
             progress.advance(len(rows))

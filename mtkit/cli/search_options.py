@@ -31,6 +31,13 @@ def add_precision(parser: "argparse._ActionsContainer") -> None:
                              "(default: %(default)s)")
 
 
+def add_tags(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--tgt", dest="target_language", metavar="LANG",
+                        help="the target language, if the model was trained for several")
+    parser.add_argument("--tag", dest="tags", action="append", default=[], metavar="TAG",
+                        help="give each line this tag, which the model was trained with; repeat it for several")
+
+
 def _add_neural_options(parser: argparse.ArgumentParser) -> None:
     neural = parser.add_argument_group("neural models")
     neural.add_argument("--length-penalty", type=options.non_negative_float, default=SearchSettings.length_penalty,
@@ -44,6 +51,10 @@ def _add_neural_options(parser: argparse.ArgumentParser) -> None:
                              "usual; needs export-model --to shortlist")
     neural.add_argument("--engine", choices=("auto", "torch", "ctranslate2"), default=SearchSettings.engine,
                         help="auto takes CTranslate2 wherever an exported model allows it (default: %(default)s)")
+    neural.add_argument("--lm", metavar="ARPA", help="fuse this n-gram model over target words into the search")
+    neural.add_argument("--lm-weight", type=options.non_negative_float, default=SearchSettings.lm_weight, metavar="X",
+                        help="its weight, against the network's 1 (default: %(default)s)")
+    add_tags(neural)
     add_precision(neural)
 
 

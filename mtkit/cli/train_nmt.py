@@ -9,6 +9,7 @@ import argparse
 import dataclasses
 import math
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from mtkit.models import neural_folder
 from mtkit.neural.network_settings import PRESETS, NetworkSettings
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.settings import Job, TrainingSettings
-from mtkit.streams import available_cpus
+from mtkit.streams import available_cpus, split_tokens
 
 FILTER = False
 EXAMPLE = """\
@@ -46,12 +47,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_threads(parser)
     options.add_device(parser)
     options.add_seed(parser)
+    _add_source_options(parser.add_argument_group("what the source holds besides words"))
     _add_network_options(parser.add_argument_group("network"))
     _add_learning_options(parser.add_argument_group("learning"))
     _add_stopping_options(parser.add_argument_group(
         "stopping", "The learning rate falls to zero at the first limit reached. With none, epochs fit the corpus."
     ))
     parser.set_defaults(**dataclasses.asdict(TrainingSettings()))
+
+
+def _add_source_options(group: Any) -> None:
+    group.add_argument("--tgt", dest="target_languages", type=_languages, action="extend", metavar="LANG,LANG",
+                       help="several target languages; each source begins with its own, as in <2de>")
+    group.add_argument("--language-temperature", type=_one_or_more, default=Job.language_temperature, metavar="T",
+                       help="a target language's share is its size ** (1 / T); 1 is as it is (default: %(default)s)")
+    group.add_argument("--tag", dest="tags", type=_token, action="append", metavar="TAG",
+                       help="a token that steers the model where it begins a source, such as '<formal>'; repeat it")
+    group.add_argument("--context", **COUNT_OR_ZERO,
+                       help="also read the N sentences before; an empty line on both sides ends a document")
+    group.add_argument("--context-sides", choices=("both", "source"),
+                       help="whether their translations are read too; source decodes faster (default: both)")
+    group.add_argument("--factors", action="store_true",
+                       help="tokens are word|lemma|tag: embed the source's factors, and learn the target's words")
 
 
 def _add_network_options(group: Any) -> None:
@@ -111,6 +128,25 @@ def _zero_or_more(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"expected a number from 0 up, not '{text}'")
+
+
+def _one_or_more(text: str) -> float:
+    if (value := options.positive_float(text)) < 1:
+        raise argparse.ArgumentTypeError(f"expected a number from 1 up, not '{text}'")
+    return value
+
+
+def _token(text: str) -> str:
+    if split_tokens(text) != [text]:
+        raise argparse.ArgumentTypeError(f"expected one token, with no spaces, not '{text}'")
+    return text
+
+
+def _languages(text: str) -> list[str]:
+    languages = re.findall(r"[^,\s]+", text)
+    if not languages or not all(re.fullmatch(r"\w[\w@.-]*", language) for language in languages):
+        raise argparse.ArgumentTypeError(f"expected language codes such as de,fr, not '{text}'")
+    return languages
 
 
 def _below_one(text: str) -> float:

@@ -71,7 +71,9 @@ def _write_sets(data: DataSets, folder: Path) -> None:
     report("pairs: " + ", ".join([f"train {usable:,}", *sizes]))
     for name, keys in given_sources.items():
         _warn_of_overlap(keys, sources.seen, f"{name} sources", "the training data")
-    _warn_of_overlap(given_sources.get("test", []), set(given_sources.get("dev", [])), "test sources", "the dev set")
+    if data.dev != data.test:  # Whoever names one set twice wants the score on the dev set.
+        dev_sources = set(given_sources.get("dev", []))
+        _warn_of_overlap(given_sources.get("test", []), dev_sources, "test sources", "the dev set")
     _warn_of_overlap(test_targets, targets.seen, "test references", "the monolingual text")
 
 

@@ -1,6 +1,6 @@
 """A stored neural model. Only the functions that handle weights load torch.
 
-    network.toml          format version and `NetworkSettings`
+    network.toml          format version, `NetworkSettings`, and `SourceFormat` unless that is plain
     vocabulary.json
     weights.safetensors   float32
     codes                 how to segment words, if the model does that itself
@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mtkit import plugins
 from mtkit.formats.manifest import read_manifest, write_manifest
 from mtkit.neural.network_settings import NetworkSettings
+from mtkit.neural.source_format import SourceFormat
 from mtkit.neural.vocabulary import NeuralVocabulary
 from mtkit.streams import UserError, open_output
 
@@ -38,6 +39,7 @@ class ModelDescription(NamedTuple):
     vocabulary: NeuralVocabulary
     source_codes: Path | None = None
     target_codes: Path | None = None
+    source_format: SourceFormat = SourceFormat()
 
 
 def read_description(folder: Path) -> ModelDescription:
@@ -46,18 +48,27 @@ def read_description(folder: Path) -> ModelDescription:
     manifest = read_manifest(folder / MANIFEST, FORMAT_VERSION)
     try:
         settings = NetworkSettings(**manifest["network"])
+        source_format = SourceFormat(**manifest.get("source", {}))
         codes = {side: folder / Path(name).name for side, name in manifest.get("codes", {}).items()}
     except (KeyError, TypeError) as error:
         raise UserError(f"{folder / MANIFEST} is not usable ({error}); restore it, or upgrade mtkit") from None
     vocabulary = NeuralVocabulary.load(folder / VOCABULARY)
     if len(vocabulary) != settings.vocabulary_size:
         raise UserError(f"{folder / VOCABULARY} does not belong with {MANIFEST}; copy the whole model again")
-    return ModelDescription(settings, vocabulary, codes.get("source"), codes.get("target"))
+    return ModelDescription(settings, vocabulary, codes.get("source"), codes.get("target"), source_format)
+
+
+def read_source_format(folder: Path) -> SourceFormat:
+    """For a plain model, without the time that reading its vocabulary takes."""
+    is_plain = "source" not in read_manifest(folder / MANIFEST, FORMAT_VERSION)
+    return SourceFormat() if is_plain else read_description(folder).source_format
 
 
 def write_model(folder: Path, description: ModelDescription, weights: Mapping[str, "torch.Tensor"]) -> None:
     """Fill an existing folder. The manifest comes last, so a folder that has one holds a whole model."""
     manifest: dict[str, object] = {"network": dataclasses.asdict(description.settings)}
+    if not description.source_format.is_plain:
+        manifest["source"] = dataclasses.asdict(description.source_format)
     if description.source_codes and description.target_codes:
         target_name = CODES if description.target_codes == description.source_codes else TARGET_CODES
         manifest["codes"] = {"source": CODES, "target": target_name}

@@ -41,8 +41,8 @@ class Step(NamedTuple):
 class Network(nn.Module):
     """The embeddings and the output layer. An architecture adds `forward`, `start` and `step`.
 
-    A source sentence ends with the vocabulary's end symbol. The decoder reads the start symbol and then the
-    target tokens, and predicts the target tokens and then the end symbol.
+    A source sentence ends with the vocabulary's end symbol, which tags and context may follow. The decoder reads
+    the start symbol and then the target tokens, and predicts the target tokens and then the end symbol.
     """
 
     attention_layers = 0  # How many layers attend to the source.
@@ -87,7 +87,9 @@ class Network(nn.Module):
         return linear(hidden, self.output_weight, self.output_bias)
 
     def embed_source(self, ids: Tensor) -> Tensor:
-        return self._scaled(functional.embedding(ids, self.embeddings))
+        """(tokens,) or (tokens, symbols of each) to (tokens, width)."""
+        vectors = functional.embedding(ids, self.embeddings)
+        return self._scaled(vectors.sum(dim=1) if ids.ndim > 1 else vectors)
 
     def embed_target(self, ids: Tensor) -> Tensor:
         return self._scaled(functional.embedding(ids, self.target_table))

@@ -23,8 +23,14 @@ def open_neural_decoder(folders: Sequence[Path], settings: SearchSettings) -> De
     """Several models make an ensemble."""
     if not settings.sample and (settings.temperature != 1 or settings.top_k):
         raise UsageError("--temperature and --top-k shape the draws of --sample; add it")
+    if settings.sample and settings.lm:
+        raise UsageError("--sample draws from the network alone; leave out either it or --lm")
     descriptions = _matching_descriptions(folders)
-    pieces = Pieces(descriptions[0])
+    pieces, word_model = Pieces(descriptions[0]), None
+    if settings.lm:
+        from mtkit.neural.search.word_model import WordModel
+
+        word_model = WordModel(settings.lm, pieces)
 
     @functools.cache
     def torch_engine() -> Engine:
@@ -34,7 +40,7 @@ def open_neural_decoder(folders: Sequence[Path], settings: SearchSettings) -> De
         from mtkit.neural.search.torch_engine import TorchEngine
 
         shortlists = Shortlists(folders[0], pieces, settings.shortlist) if settings.shortlist else None
-        return TorchEngine(_load_networks(folders, descriptions, settings), pieces, settings, shortlists)
+        return TorchEngine(_load_networks(folders, descriptions, settings), pieces, settings, shortlists, word_model)
 
     engines: list[Callable[[], Engine]] = [torch_engine]
     if _uses_ctranslate2(folders, settings):
@@ -43,7 +49,7 @@ def open_neural_decoder(folders: Sequence[Path], settings: SearchSettings) -> De
         exported = CTranslate2Engine(folders[0], pieces, settings)
         engines.insert(0, lambda: exported)
     engines[0]()  # A damaged model should fail now, not at the first line.
-    return NeuralDecoder(pieces, engines, settings)
+    return NeuralDecoder(pieces, engines, settings, word_model)
 
 
 def open_neural_scorer(folders: Sequence[Path], settings: SearchSettings) -> Scorer:
@@ -74,6 +80,9 @@ def _matching_descriptions(folders: Sequence[Path]) -> list[ModelDescription]:
                 f"{folders[0]} and {folder} have different vocabularies, so they cannot be an ensemble; "
                 "train them on the same pairs and codes, or one from the other with --init"
             )
+        if description.source_format != first.source_format:
+            raise UserError(f"{folders[0]} and {folder} read different tags, context or factors, so they cannot be "
+                            "an ensemble; train them with the same flags")
     return descriptions
 
 
@@ -92,6 +101,7 @@ def _uses_ctranslate2(folders: Sequence[Path], settings: SearchSettings) -> bool
     only_torch = {
         "an ensemble": len(folders) > 1,
         "--sample": settings.sample,
+        "--lm": settings.lm,
         "--shortlist": settings.shortlist,
         "--precision": settings.precision != "float32",
     }

@@ -12,16 +12,16 @@ from torch import Tensor
 class Sentences(NamedTuple):
     """Built on the host, so a GPU never has to report a shape back."""
 
-    ids: Tensor  # (tokens,)
+    ids: Tensor  # (tokens,), or (tokens, symbols of each) for a source with factors or context
     positions: Tensor  # (tokens,) within the sentence
     slots: Tensor  # (tokens,) where each token lies in a flattened (sentences, longest) grid
     is_pad: Tensor  # (sentences, longest)
     lengths: np.ndarray  # (sentences,), each at least 1
 
     @staticmethod
-    def of(sentences: Sequence[Sequence[int]], device: torch.device | str = "cpu") -> "Sentences":
+    def of(sentences: Sequence[Sequence[int | Sequence[int]]], device: torch.device | str = "cpu") -> "Sentences":
         lengths = np.array([len(sentence) for sentence in sentences], np.int64)
-        return Sentences.packed(np.fromiter(chain.from_iterable(sentences), np.int64), lengths, device)
+        return Sentences.packed(np.array([*chain.from_iterable(sentences)], np.int64), lengths, device)
 
     @staticmethod
     def packed(ids: np.ndarray, lengths: np.ndarray, device: torch.device | str = "cpu") -> "Sentences":

@@ -37,6 +37,10 @@ class NeuralVocabulary:
         content = {"specials": self.specials, "tokens": self.tokens}
         write_lines([json.dumps(content, ensure_ascii=False, indent=0)], path)
 
+    def extended(self, tokens: Iterable[str]) -> Self:
+        """With those of these tokens that it lacks at its end."""
+        return type(self)([*self.tokens, *(token for token in tokens if token not in self.ids)], self.specials)
+
     def __len__(self) -> int:
         return len(self.tokens)
 

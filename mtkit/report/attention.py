@@ -5,10 +5,13 @@ from pathlib import Path
 
 import torch
 
+from mtkit.decoding import Request
 from mtkit.neural.model_directory import load_network, read_description
+from mtkit.neural.search.framing import Framer
 from mtkit.neural.search.pieces import Pieces
 from mtkit.neural.sentences import Sentences
 from mtkit.report.grids import AttentionGrids, Panel
+from mtkit.search_settings import SearchSettings
 from mtkit.streams import UserError
 
 END = "</s>"
@@ -25,10 +28,10 @@ def attention_grids(
     if network.link_layer is None:
         raise UserError(f"{model} has no attention; plot word links, or train with another --arch")
     layers = [network.link_layer] if layer is None else _chosen("layer", layer, network.attention_layers)
-    start, end = pieces.vocabulary.start, pieces.vocabulary.end
-    inputs = [start, *pieces.target_ids(target)]
+    request = Framer(pieces, SearchSettings()).framed(Request(source, 0))
+    (sentence, frame), inputs = pieces.inputs(request), [pieces.vocabulary.start, *pieces.target_ids(target)]
     with torch.inference_mode():
-        state = network.start(Sentences.of([[*pieces.source_ids(source), end]], device), 1, len(inputs), layers)
+        state = network.start(Sentences.of([[*sentence, *frame]], device), 1, len(inputs), layers)
         steps = [network.step(state, torch.tensor([[piece]])).attention for piece in inputs]
     weights = torch.stack([step[0, 0] for step in steps if step is not None], dim=3)  # (layers, heads, source, target)
 
@@ -38,8 +41,10 @@ def attention_grids(
         heads = _chosen("head", head, len(by_head))
         return [Panel(f"layer {layer + 1}, head {number + 1}", by_head[number].tolist()) for number in heads]
 
-    source_pieces, target_pieces = pieces.source.segment(source)[0], pieces.target.segment(target)[0]
-    return AttentionGrids([*source_pieces, END], [*target_pieces, END], list(map(panels, layers, weights)))
+    form = pieces.format
+    tags = [tag for tag in form.all_tags if tag in form.take_tags(source)[0] or form.language_tags == [tag]]
+    rows = [*pieces.source.segment(form.words(request.tokens))[0], END, *tags]
+    return AttentionGrids(rows, [*pieces.target.segment(target)[0], END], list(map(panels, layers, weights)))
 
 
 def _chosen(what: str, number: int, count: int) -> list[int]:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from mtkit.decoding import Request
 from mtkit.formats.contrastive import Passage, Trial
-from mtkit.models import open_scorer
+from mtkit.models import neural_folder, open_scorer, source_format_of
 from mtkit.report.tables import Table, number
 from mtkit.search_settings import SearchSettings
 from mtkit.streams import UserError, format_row, split_tokens
 from mtkit.system.directory import MANIFEST, read_system
+from mtkit.system.targets import for_target
 from mtkit.text.steps import shell_command
 
 Pair = tuple[str, str]
@@ -20,11 +21,12 @@ PairScorer = Callable[[Sequence[Pair]], Sequence[float]]  # Higher is better.
 RIGHT, TIED, WRONG = "right", "tied", "wrong"
 
 
-def outcomes(trials: Sequence[Trial], scorer: PairScorer, with_context: bool) -> list[str]:
-    """Each distinct pair is scored once, so equal texts always tie."""
+def outcomes(trials: Sequence[Trial], scorer: PairScorer, with_context: bool, separator: str = " ") -> list[str]:
+    """Each distinct pair is scored once, so equal texts always tie. `separator` joins a passage's sentences."""
 
     def text(passage: Passage) -> str:
-        return " ".join(split_tokens(" ".join(passage if with_context else passage[-1:])))
+        sentences = map(split_tokens, passage if with_context else passage[-1:])
+        return separator.join(" ".join(tokens) for tokens in sentences if tokens)
 
     contests = [[(text(trial.source), text(target)) for target in (trial.correct, trial.wrong)] for trial in trials]
     pairs = list(dict.fromkeys(pair for contest in contests for pair in contest))
@@ -59,29 +61,41 @@ def command_scorer(command: str) -> PairScorer:
     return lambda pairs: list(map(as_number, shell_command(command)([format_row(*pair) for pair in pairs])))
 
 
+def separator_for(path: str) -> str:
+    """A model that reads context gets it apart from the sentence, and any other as part of the sentence."""
+    return "\n" if source_format_of(neural_folder(path)).context else " "
+
+
 def model_scorer(path: str, settings: SearchSettings) -> PairScorer:
-    """The log probability under a neural model, which reads tokens, or under a system's, which reads raw text."""
+    """The log probability under a neural model, which reads tokens, or under a system's, which reads raw text.
+
+    The lines of a text before its last are context.
+    """
     from mtkit.neural.search.decoder import LOG_PROBABILITY
     from mtkit.system.text_chain import TextChain
 
-    scorer = open_scorer(path, settings)
+    system = None
+    if Path(path, MANIFEST).is_file():
+        system, settings = for_target(read_system(path), settings)
+    scorer, chain = open_scorer(path, settings), TextChain(system) if system else None
+    # Such a system adds the first capital afterwards, so its model may have meant either case.
+    adds_capital = system and any(step["step"] == "undo-truecase" for step in system.steps.after)
 
-    def score(sources: Sequence[str], targets: Sequence[Sequence[str]]) -> list[float]:
-        requests = [Request(split_tokens(source), line) for line, source in enumerate(sources)]
-        return [features[LOG_PROBABILITY][0] for features in scorer.score(requests, targets)]
+    def words(target: str, uncapitalised: bool) -> list[str]:
+        target = target[:1].lower() + target[1:] if uncapitalised else target
+        return chain.target_tokens(target) if chain else split_tokens(target)
 
-    if not Path(path, MANIFEST).is_file():
-        return lambda pairs: score([source for source, _ in pairs], [split_tokens(target) for _, target in pairs])
-    system = read_system(path)
-    chain = TextChain(system)
+    def request(line: int, source: str, target: str) -> Request:
+        *context, sentence = map(split_tokens, chain.prepare(source.split("\n")) if chain else source.split("\n"))
+        translated = [words(earlier, bool(adds_capital)) for earlier in target.split("\n")[:-1]]
+        return Request(sentence, line, context=context, translated_context=translated)
 
-    def score_raw(pairs: Sequence[Pair]) -> list[float]:
-        sources = chain.prepare([source for source, _ in pairs])
-        scores = score(sources, [chain.target_tokens(target) for _, target in pairs])
-        if not any(step["step"] == "undo-truecase" for step in system.steps.after):
-            return scores
-        # Such a system adds the first capital afterwards, so its model may have meant either case.
-        uncapitalised = [chain.target_tokens(target[:1].lower() + target[1:]) for _, target in pairs]
-        return list(map(max, scores, score(sources, uncapitalised)))
+    def score(pairs: Sequence[Pair]) -> list[float]:
+        requests = [request(line, *pair) for line, pair in enumerate(pairs)]
+        by_case = [
+            scorer.score(requests, [words(target.rpartition("\n")[2], uncapitalised) for _, target in pairs])
+            for uncapitalised in ((False, True) if adds_capital else (False,))
+        ]
+        return [max(features[LOG_PROBABILITY][0] for features in cases) for cases in zip(*by_case, strict=True)]
 
-    return score_raw
+    return score

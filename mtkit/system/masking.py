@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from mtkit.decoding import Constraint, Request
 from mtkit.streams import split_tokens
+from mtkit.system.factored import with_factors
 from mtkit.system.kept import NUMBER, TERM, Fixed
 from mtkit.system.text_chain import TextChain
 from mtkit.text.spans import Span, locate
@@ -27,6 +28,7 @@ class Source(NamedTuple):
     text: str
     fixed: Sequence[Fixed]  # from left to right
     line: int
+    factored: Sequence[str] = ()  # the line's tokens, if they came with factors
 
 
 class Slot(NamedTuple):
@@ -51,6 +53,7 @@ class _Tokenized(NamedTuple):
     spans: list[Span]  # in the source's text
     ranges: list[range]  # the tokens of each fixed span
     overhanging: set[int]  # the fixed spans that share a token with other text
+    read: list[str]  # the tokens with any factors, as the model reads them
 
 
 def prepare(sources: Sequence[Source], chain: TextChain, strict: bool = False) -> list[Prepared]:
@@ -82,21 +85,23 @@ def _prepared(source: Source, result: _Tokenized, chain: TextChain, strict: bool
         slots.append(Slot(fixed, tokens, list(map(chain.target_tokens, fixed.forms)) if fixed.kind == TERM else [own]))
     constraints = [Constraint(tokens.start, tokens.stop, alternatives) for _, tokens, alternatives in slots if tokens]
     stand_ins = {"".join(slot.alternatives[0]).upper() for slot in slots if slot.fixed.kind not in (NUMBER, TERM)}
-    return Prepared(source, Request(result.tokens, source.line, constraints), result.spans, slots, loose, stand_ins)
+    return Prepared(source, Request(result.read, source.line, constraints), result.spans, slots, loose, stand_ins)
 
 
 def _tokenize(sources: Sequence[Source], isolated: Sequence[set[int]], chain: TextChain) -> list[_Tokenized]:
     masked = [_mask(source, of_source) for source, of_source in zip(sources, isolated, strict=True)]
     results = []
-    for (text, origins, places), line in zip(masked, chain.prepare([text for text, _, _ in masked]), strict=True):
-        tokens = split_tokens(line)
+    lines = chain.prepare([text for text, _, _ in masked])
+    for source, (text, origins, places), line in zip(sources, masked, lines, strict=True):
+        read = with_factors(split_tokens(line), source.factored) if source.factored else split_tokens(line)
+        tokens = chain.words(read)
         spans = locate(tokens, text)
         starts, ends = [span.start for span in spans], [span.end for span in spans]
         ranges = [range(bisect_right(ends, place.start), bisect_left(starts, place.end)) for place in places]
         overhanging = {index for index, (place, within) in enumerate(zip(places, ranges, strict=True))
                        if not within or (starts[within[0]], ends[within[-1]]) != place}
         spans = [Span(origins[start][0], origins[max(start, end - 1)][1]) for start, end in spans]
-        results.append(_Tokenized(tokens, spans, ranges, overhanging))
+        results.append(_Tokenized(tokens, spans, ranges, overhanging, read))
     return results
 
 

@@ -4,14 +4,16 @@ Constraints ask for them, and drafts check and mend. A sentence whose best draft
 for several candidates and with no number left to the model, since a sound candidate reads better than a mended one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from mtkit.decoding import Decoder
+from mtkit.context import Documents
+from mtkit.decoding import Decoder, Hypothesis
 from mtkit.formats.languages import base_language
 from mtkit.system.audit import audit
 from mtkit.system.draft import Draft
 from mtkit.system.kept import Keeper
-from mtkit.system.masking import Source, prepare
+from mtkit.system.masking import Prepared, Source, prepare
 from mtkit.system.text_chain import TextChain
 
 SECOND_SEARCH_CANDIDATES = 5
@@ -21,21 +23,26 @@ class SentenceSearch:
     def __init__(self, decoder: Decoder, chain: TextChain, keeper: Keeper, target_language: str) -> None:
         self._decoder, self._chain, self._keeper = decoder, chain, keeper
         self._language = base_language(target_language)
+        self.documents = Documents(decoder)
 
-    def translate(self, sources: Sequence[Source], nbest: int) -> list[list[Draft]]:
+    def translate(self, sources: Sequence[Source], nbest: int, empty_lines: Iterable[int] = ()) -> list[list[Draft]]:
         """For each source up to `nbest` drafts with distinct texts, best first; none if the model says nothing."""
-        ranked = self._search(sources, nbest, strict=False)
+        prepared = prepare(sources, self._chain) if sources else []
+        asked, results = self.documents.decode(self._decoder, [one.request for one in prepared], nbest, empty_lines)
+        ranked = self._drafts(prepared, results)
         again = [index for index, drafts in enumerate(ranked) if not drafts or drafts[0].repairs]
-        redone = self._search([sources[index] for index in again], max(nbest, SECOND_SEARCH_CANDIDATES), strict=True)
-        for index, drafts in zip(again, redone, strict=True):
-            ranked[index] = drafts
+        if again:
+            prepared = prepare([sources[index] for index in again], self._chain, strict=True)
+            requests = [replace(asked[index], tokens=one.request.tokens, constraints=one.request.constraints)
+                        for index, one in zip(again, prepared, strict=True)]
+            results = self._decoder.decode(requests, max(nbest, SECOND_SEARCH_CANDIDATES))
+            for index, drafts in zip(again, self._drafts(prepared, results), strict=True):
+                ranked[index] = drafts
         return [_soundest(drafts)[:nbest] for drafts in ranked]
 
-    def _search(self, sources: Sequence[Source], nbest: int, strict: bool) -> list[list[Draft]]:
-        if not sources:
+    def _drafts(self, prepared: Sequence[Prepared], results: Sequence[Sequence[Hypothesis]]) -> list[list[Draft]]:
+        if not prepared:
             return []
-        prepared = prepare(sources, self._chain, strict)
-        results = self._decoder.decode([sentence.request for sentence in prepared], nbest)
         ranked = [[Draft(sentence, hypothesis) for hypothesis in hypotheses]
                   for sentence, hypotheses in zip(prepared, results, strict=True)]
         drafts = [draft for of_sentence in ranked for draft in of_sentence]

@@ -15,6 +15,7 @@ class TextChain:
     def __init__(self, system: System, prepare: str | None = None, restore: str | None = None) -> None:
         before, after = system.steps
         self.reads_raw_text = bool(before or prepare)
+        self.writes_factors = False  # whether prepared tokens are word|lemma|tag, which only the model can say
         self._before = _opened(before, system.source_language, system, prepare, "--prepare")
         self._after = _opened(after, system.target_language, system, restore, "--restore")
         # Recipes tokenise both languages alike, and terms must be spelt as the model's own words are.
@@ -23,6 +24,9 @@ class TextChain:
 
     def prepare(self, lines: Sequence[str]) -> Sequence[str]:
         return _through(self._before, lines)
+
+    def words(self, prepared: Sequence[str]) -> list[str]:
+        return [token.partition("|")[0] or token for token in prepared] if self.writes_factors else list(prepared)
 
     def restore(self, lines: Sequence[str]) -> Sequence[str]:
         return _through(self._after, lines)

@@ -11,6 +11,7 @@ from mtkit.models import is_neural
 from mtkit.search_settings import SearchSettings
 from mtkit.system.combination import open_models
 from mtkit.system.directory import PathName, read_system
+from mtkit.system.factored import without_factors
 from mtkit.system.glossary import Glossary
 from mtkit.system.kept import TERM, Keeper
 from mtkit.system.markup import lift
@@ -19,6 +20,7 @@ from mtkit.system.memory import Match, Memory
 from mtkit.system.paragraph import Paragraph, Rendition
 from mtkit.system.results import Sentence, Translation, explanation
 from mtkit.system.sentence_search import SentenceSearch
+from mtkit.system.targets import for_target
 from mtkit.system.text_chain import TextChain
 from mtkit.system.word_links import Linker
 from mtkit.text.sentences import SentenceSplitter
@@ -55,7 +57,7 @@ class Translator:
         parse: str | None = None,
         decoder: Decoder | None = None,
     ) -> None:
-        stored = read_system(system)
+        stored, settings = for_target(read_system(system), settings or SearchSettings())
         self.source_language, self.target_language = stored.source_language, stored.target_language
         self._chain = TextChain(stored, prepare, restore)
         # In tokenised text &apos; and its kin are plain tokens.
@@ -64,7 +66,8 @@ class Translator:
         languages = Languages(self.source_language, self.target_language)
         self._glossary = Glossary.read(_paths(glossary), languages)
         self._memory = Memory.read(_paths(memory), languages)
-        self._decoder = decoder or open_models(stored, settings or SearchSettings(), parse)
+        self._decoder = decoder or open_models(stored, settings, parse)
+        self._chain.writes_factors = getattr(self._decoder, "reads_factors", False)
         self._search = SentenceSearch(self._decoder, self._chain, self._keeper, self.target_language)
         self._linker = Linker(stored.aligner, self._chain, trust_model=not any(map(is_neural, stored.models)))
 
@@ -75,15 +78,21 @@ class Translator:
     def candidates(
         self, lines: Iterable[str], nbest: int = 1, terms: Iterable[Terms] | None = None, first_line: int = 0
     ) -> list[list[Translation]]:
-        """For each line up to `nbest` distinct translations, best first, with their scores and sentences."""
+        """For each line up to `nbest` distinct translations, best first, with their scores and sentences.
+
+        For a model that reads context, a `first_line` above 0 continues the document of the previous call.
+        """
         if isinstance(lines, str):
             raise TypeError("expected a list of lines, not one string")
         lines = list(lines)
+        if not first_line:
+            self._search.documents.start_anew()
         glossaries = [self._glossary] * len(lines) if terms is None else map(Glossary, terms)
         parts = [self._taken_apart(line, glossary, number)
                  for number, (line, glossary) in enumerate(zip(lines, glossaries, strict=True), first_line)]
         sources = [source for part in parts if isinstance(part, Paragraph) for source in part.sources]
-        options = iter(self._sentence_options(sources, nbest))
+        empty_lines = [number for number, line in enumerate(lines, first_line) if not line.strip()]
+        options = iter(self._sentence_options(sources, nbest, empty_lines))
         return [
             self._put_together(part, [next(options) for _ in part.sources], nbest, number)
             if isinstance(part, Paragraph) else [Translation(part.text, number, [part])]
@@ -110,12 +119,18 @@ class Translator:
         """A finished sentence, if the line is empty or the memory has all of it."""
         if not line.strip():
             return Sentence(line, "")
+        factored: Sequence[str] = ()
+        if self._chain.writes_factors and not self._chain.reads_raw_text:
+            line, factored = without_factors(line, number)
         if match := self._remembered(line):
             before, _, after = line.partition(line.strip())
             return Sentence(line, before + match.translation + after, match=match)
         markup = lift(line, tags="tag" in self._keeper.kinds, references=self._chain.reads_raw_text)
         code = [(span, "code") for span in markup.code_spans() if "code" in self._keeper.kinds]
-        return Paragraph(markup, glossary.find(markup.text, self._keeper.find(markup.text, code)), self._split, number)
+        fixed = glossary.find(markup.text, self._keeper.find(markup.text, code))
+        paragraph = Paragraph(markup, fixed, self._split, number)
+        paragraph.sources = [source._replace(factored=factored) for source in paragraph.sources]
+        return paragraph
 
     def _remembered(self, text: str) -> Match | None:
         """A stored translation is trusted with numbers and terms, but not to break tags or a format string."""
@@ -127,12 +142,12 @@ class Translator:
     def _codes(self, text: str) -> Counter[str]:
         return Counter(found.forms[0] for found in self._keeper.find(text) if found.kind in ("tag", "placeholder"))
 
-    def _sentence_options(self, sources: Sequence[Source], nbest: int) -> list[list[Sentence]]:
+    def _sentence_options(self, sources: Sequence[Source], nbest: int, empty_lines: list[int]) -> list[list[Sentence]]:
         matches = [self._remembered(source.text) for source in sources]
         options = [[Sentence(source.text, match.translation if match else source.text, match=match)]
                    for source, match in zip(sources, matches, strict=True)]
         for_model = [index for index, source in enumerate(sources) if not matches[index] and _has_language(source)]
-        ranked = self._search.translate([sources[index] for index in for_model], nbest)
+        ranked = self._search.translate([sources[index] for index in for_model], nbest, empty_lines)
         for index, drafts in zip(for_model, ranked, strict=True):
             if drafts:
                 options[index] = [Sentence(sources[index].text, draft.text(), draft) for draft in drafts]

@@ -22,7 +22,7 @@ class Linker:
         links = [(source, index) for index, word in enumerate(draft.words) for source in word.sources]
         if self._path and not self._trust_model:
             owners = [index for index, word in enumerate(draft.words) for _ in word.tokens]
-            aligned = self._aligner.align([(draft.prepared.request.tokens, draft.tokens())])[0]
+            aligned = self._aligner.align([(self._chain.words(draft.prepared.request.tokens), draft.tokens())])[0]
             links = [(source, owners[target]) for source, target in aligned] or links
         return Rendition(
             draft.text(),
@@ -34,7 +34,7 @@ class Linker:
         """For a translation that no model made here."""
         if not self._path:
             return Rendition(target)
-        sides = split_tokens(self._chain.prepare([source])[0]), self._chain.target_tokens(target)
+        sides = self._chain.words(split_tokens(self._chain.prepare([source])[0])), self._chain.target_tokens(target)
         left, right = locate(sides[0], source), locate(sides[1], target)
         return Rendition(target, [(left[i], right[j]) for i, j in self._aligner.align([sides])[0]])
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from mtkit.context import context_size, reads_translations, suited_to
 from mtkit.decoding import Decoder, Features, Hypothesis, Request, weighted_sum
 from mtkit.streams import UserError
 from mtkit.tune.scorers import Measure
@@ -71,6 +72,10 @@ class RerankingDecoder:
 
     def __init__(self, decoders: Sequence[Decoder], reranker: Reranker, candidates: int) -> None:
         self._decoders, self._reranker, self._candidates = decoders, reranker, candidates
+        models = [*decoders, *reranker.measures.values()]
+        self.context_size = max(map(context_size, models))
+        self.reads_translations = any(map(reads_translations, models))
+        self.reads_factors = all(getattr(decoder, "reads_factors", False) for decoder in decoders)
 
     @property
     def weights(self) -> Features:
@@ -84,6 +89,7 @@ class RerankingDecoder:
         return any(getattr(decoder, "knows", lambda _: True)(word) for decoder in self._decoders)
 
     def decode(self, requests: Sequence[Request], nbest: int) -> list[list[Hypothesis]]:
-        by_decoder = [decoder.decode(requests, max(nbest, self._candidates)) for decoder in self._decoders]
+        wanted = max(nbest, self._candidates)
+        by_decoder = [decoder.decode(suited_to(decoder, requests), wanted) for decoder in self._decoders]
         lists = [[one for ranked in of_request for one in ranked] for of_request in zip(*by_decoder, strict=True)]
         return [ranked[:nbest] for ranked in self._reranker.rerank(requests, lists)]

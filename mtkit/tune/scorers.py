@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtkit import plugins
+from mtkit.context import context_size, reads_translations, suited_to
 from mtkit.decoding import Request, Scorer
-from mtkit.models import open_decoder, open_scorer
+from mtkit.models import neural_folder, open_decoder, open_scorer, source_format_of
 from mtkit.search_settings import SearchSettings
 from mtkit.streams import UsageError, UserError
 
@@ -53,16 +54,24 @@ def _language_model(path: Path, _settings: SearchSettings) -> Measure:
     return lambda _, targets: [(score * math.log(10),) for score in model.score(targets)]
 
 
-def _neural(path: Path, settings: SearchSettings) -> Measure:
-    scorer = open_scorer(path, settings)
-    return lambda requests, targets: [
-        (*features["Neural0"], *features["NeuralNormalized0"]) for features in scorer.score(requests, targets)
-    ]
+class _Neural:
+    """Of the tags, target language and context that other models are given, it takes those that it knows."""
+
+    def __init__(self, path: Path, settings: SearchSettings) -> None:
+        form = source_format_of(neural_folder(path))
+        language = settings.target_language if form.target_languages else None
+        tags = [tag for tag in settings.tags if tag in form.tags]
+        self._scorer = open_scorer(path, replace(settings, target_language=language, tags=tags))
+        self.context_size, self.reads_translations = context_size(self._scorer), reads_translations(self._scorer)
+
+    def __call__(self, requests: Sequence[Request], targets: Targets) -> list[tuple[float, ...]]:
+        scores = self._scorer.score(suited_to(self._scorer, requests), targets)
+        return [(*features["Neural0"], *features["NeuralNormalized0"]) for features in scores]
 
 
 def _reverse(path: Path, settings: SearchSettings) -> Measure:
     """The channel model of Yee, Dauphin and Auli (2019): how well a translation explains its source."""
-    measure = _neural(path, settings)
+    measure = _Neural(path, settings)
     return lambda requests, targets: measure(
         [Request(target, request.line) for request, target in zip(requests, targets, strict=True)],
         [request.tokens for request in requests],
@@ -71,7 +80,7 @@ def _reverse(path: Path, settings: SearchSettings) -> Measure:
 
 def _right_to_left(path: Path, settings: SearchSettings) -> Measure:
     """A model trained on target words in reverse order errs in other places (Liu et al. 2016)."""
-    measure = _neural(path, settings)
+    measure = _Neural(path, settings)
     return lambda requests, targets: measure(requests, [target[::-1] for target in targets])
 
 
@@ -91,7 +100,7 @@ def _agreement(path: Path, settings: SearchSettings) -> Measure:
 
     def measure(requests: Sequence[Request], targets: Targets) -> list[tuple[float]]:
         distinct = {id(request): request for request in requests}
-        best = dict(zip(distinct, decoder.decode(list(distinct.values()), 1), strict=True))
+        best = dict(zip(distinct, decoder.decode(suited_to(decoder, list(distinct.values())), 1), strict=True))
         return [
             (float(pairwise_bleu([target, best[id(request)][0].tokens])[0, 1]),)
             for request, target in zip(requests, targets, strict=True)
@@ -116,7 +125,7 @@ def _plug_in(source: FeatureSource) -> Measure:
 
 KINDS: dict[str, Callable[[Path, SearchSettings], Measure]] = {
     "lm": _language_model,
-    "neural": _neural,
+    "neural": _Neural,
     "reverse": _reverse,
     "right-to-left": _right_to_left,
     "align": _alignment,

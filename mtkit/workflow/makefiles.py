@@ -31,6 +31,8 @@ class Recipe(NamedTuple):
     variables: dict[str, Variable]
     needs_training_data: bool
     arguments: list[str]  # A line `arguments = A B` names path variables that bare arguments set, in place of --train.
+    takes_factors: bool = False  # by a line `factored_data = allowed`
+    takes_several_targets: bool = False  # by a line `target_languages = several`
 
     @property
     def name(self) -> str:
@@ -57,6 +59,8 @@ def open_recipe(name: str) -> Recipe:
         variables={name: Variable(description, default) for description, name, default in _VARIABLE.findall(text)},
         needs_training_data="\ntraining_data = optional\n" not in text,
         arguments=" ".join(re.findall(r"(?m)^arguments = (.*)$", text)).split(),
+        takes_factors="\nfactored_data = allowed\n" in text,
+        takes_several_targets="\ntarget_languages = several\n" in text,
     )
 
 

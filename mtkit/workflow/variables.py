@@ -19,15 +19,15 @@ from mtkit.workflow.makefiles import Recipe
 _SHELL_WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\|&;<>()])+""")
 
 
-def data_variables(data: DataSets) -> dict[str, str]:
-    named = {"train": data.train, "dev": [data.dev], "test": [data.test], "mono": data.mono}
-    arguments = [f"--{flag} {_quoted(path)}" for flag, paths in named.items() for path in paths if path is not None]
+def data_variables(data: DataSets, *other_targets: DataSets) -> dict[str, str]:
     return {
         "SRC": data.languages.source,
         "TGT": data.languages.target,
-        "DATA": " ".join(arguments),
-        "DATA_files": _fingerprint(data.files()),
-        **{f"has_{flag}": "yes" if any(paths) else "" for flag, paths in named.items()},
+        "DATA": _data_options(data),
+        "DATA_files": _fingerprint([path for each in (data, *other_targets) for path in each.files()]),
+        "OTHER_TARGETS": " ".join(other.languages.target for other in other_targets),
+        **{f"DATA_{other.languages.target}": _data_options(other) for other in other_targets},
+        **{f"has_{flag}": "yes" if any(paths) else "" for flag, paths in _by_flag(data).items()},
     }
 
 
@@ -47,6 +47,15 @@ def user_variables(assignments: Sequence[str], recipe: Recipe) -> dict[str, str]
 def as_make_arguments(variables: dict[str, str]) -> list[str]:
     """A value reaches the shell as it was typed: make expands nothing in it."""
     return [f"{name}={value.replace('$', '$$')}" for name, value in variables.items()]
+
+
+def _by_flag(data: DataSets) -> dict[str, Sequence[str | None]]:
+    return {"train": data.train, "dev": [data.dev], "test": [data.test], "mono": data.mono}
+
+
+def _data_options(data: DataSets) -> str:
+    named = _by_flag(data).items()
+    return " ".join(f"--{flag} {_quoted(path)}" for flag, paths in named for path in paths if path is not None)
 
 
 def _with_argument_names(words: Sequence[str], recipe: Recipe) -> list[str]:

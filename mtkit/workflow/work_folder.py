@@ -20,10 +20,11 @@ _LOCK = ".lock"
 _LEFTOVERS = ("*.part", ".*.partial", ".*.old")  # of the makefiles' and the tools' atomic writes
 
 
-def require_ours_to_write(work: Path, inputs: Iterable[str]) -> None:
+def require_ours_to_write(work: Path, inputs: Iterable[str], other_targets: Iterable[str] = ()) -> None:
     if work.exists() and not work.is_dir():
         raise UserError(f"{work} is not a folder; choose another --work")
-    written = [work / name for name in (*RESULTS, STAGES)]
+    of_others = (f"test.{language}.{kind}" for language in other_targets for kind in ("hyp", "bleu"))
+    written = [work / name for name in (*RESULTS, *of_others, STAGES)]
     for given in inputs:
         if any(Path(given).resolve().is_relative_to(path.resolve()) for path in written):
             raise UserError(f"{given} is among the files that this run rewrites; copy it out of {work}")

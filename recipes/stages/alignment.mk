@@ -6,9 +6,13 @@ ALIGN = align --seed $(SEED) $(threads) $(memory) --save aligner.saved
 ALIGN_SAMPLE =
 
 saved_aligner = $(if $(findstring --save aligner.saved,$(ALIGN)),aligner.saved)
+# The including recipe may have the links made between other factors than the words.
+linked_pairs ?= pairs
+links_other_factors = $(filter-out $(word_pairs),$(linked_pairs))
+alignment_settings = $(call settings,ALIGN ALIGN_SAMPLE) $(call optional_setting,links_other_factors)
 
 ifeq ($(ALIGN_SAMPLE),)
-links: pairs $(call settings,ALIGN ALIGN_SAMPLE)
+links: $(linked_pairs) $(alignment_settings)
 	rm -f aligner.saved
 	($(ALIGN)) < $< | cut -f 3 > $@.part
 	$(call require_same_lines,$<)
@@ -18,9 +22,9 @@ $(if $(saved_aligner),,$(error setting: ALIGN_SAMPLE needs an ALIGN that has --s
 light_targets += links
 
 # Evenly spaced pairs, since a corpus is often several, one after another.
-aligner.saved: pairs $(call settings,ALIGN ALIGN_SAMPLE)
+aligner.saved: $(linked_pairs) $(alignment_settings)
 	awk -v wanted=$(ALIGN_SAMPLE) -v all="$$(wc -l < $<)" 'NR * wanted % all < wanted' $< | ($(ALIGN)) > /dev/null
 
-links: pairs aligner.saved
+links: $(linked_pairs) aligner.saved
 	$(call sharded,align --load aligner.saved $(threads)) < $< > $@.part
 endif

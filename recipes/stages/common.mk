@@ -1,7 +1,8 @@
 # What every recipe starts with: how commands run, how settings become prerequisites, and the checked data.
 #
 # Make runs in DIR/stages. The front sets RECIPE, SRC, TGT, SEED, TOKENIZED, DATA (the data options, quoted), and
-# has_train, has_dev, has_test and has_mono. A variable under a `##` line is one that users may set.
+# has_train, has_dev, has_test and has_mono; where a recipe allows them also FACTORS, and OTHER_TARGETS, each with its
+# DATA_fr. A variable under a `##` line is one that users may set.
 
 ifneq ($(filter 3.% 4.0 4.1,$(MAKE_VERSION)),)
 $(error recipes need GNU make 4.2 or later, not $(MAKE_VERSION); install a newer one)
@@ -40,6 +41,8 @@ require_same_lines = read=$$(grep -ac '' $1 || :) written=$$(grep -ac '' $@.part
 
 # A rule that lists settings/NAME as a prerequisite reruns when the variable NAME, or a file named in it, changes.
 settings = $(addprefix settings/,$1)
+# The same for one that is usually empty, and is recorded only once it has had a value.
+optional_setting = $(if $(or $(strip $($1)),$(wildcard settings/$1)),settings/$1)
 current = $(foreach recording,yes,$($1))$(if $($1_files), (files $($1_files)))
 if_changed = $(if $(and $(wildcard $2),$(call equal,$(file <$2),$(call current,$1))),,FORCE)
 record = printf %s $(call quote,$(call current,$1)) > $@.part \# bookkeeping
@@ -47,8 +50,10 @@ settings/%: $$(call if_changed,$$*,$$@)
 	$(call record,$*)
 
 # Data. prepare-data leaves an unchanged file alone, so a new test set does not retrain the model.
-data_files = $(foreach set,train dev test,data/$(set).src data/$(set).tgt) data/mono.tgt
-data_check = prepare-data --src $(SRC) --tgt $(TGT) $(DATA) --output data
+data_files = $(foreach set,train dev test,data/$(set).src data/$(set).tgt) data/mono.tgt \
+    $(foreach language,$(OTHER_TARGETS),$(foreach set,train dev test,$(addprefix data/$(language)/$(set),.src .tgt)))
+data_check = prepare-data --src $(SRC) --tgt $(TGT) $(DATA) --output data$(foreach language,$(OTHER_TARGETS),\
+    ; prepare-data --src $(SRC) --tgt $(language) $(DATA_$(language)) --output data/$(language))
 data_check_files = $(DATA_files)
 missing_data = $(filter-out $(wildcard $(data_files)),$(data_files))
 data_is_stale := $(if $(missing_data),FORCE,$(call if_changed,data_check,data/checked))

@@ -29,17 +29,21 @@ codes = $(if $(filter word,$(UNITS)),,codes)
 device = $(call resource,--device,$(DEVICE))
 TRAIN_files = $(TRAIN_FLAGS_files)
 
-# The including recipe may name other pairs.
+# The including recipe may name other pairs, and add flags that say what their sources hold.
 training_pairs ?= pairs
+dev_sides ?= text/dev.src text/dev.tgt
+source_flags += $(if $(FACTORS),--factors)
+other_pairs = $(filter-out pairs,$(training_pairs))
 
-codes: $(training_pairs) settings/LEARN_BPE
-	tr '\t' '\n' < $< | ($(LEARN_BPE)) > $@.part
+codes: $(training_pairs) settings/LEARN_BPE $(call optional_setting,other_pairs)
+	tr '\t' '\n' < $< $(if $(FACTORS),| select-factors 0 )| ($(LEARN_BPE)) > $@.part
 
 # Training resumes from what it finds in neural-model, so other data or settings must first move that aside.
-training-started: $(training_pairs) $(codes) text/dev.src text/dev.tgt settings/TRAIN
+training-started: $(training_pairs) $(codes) $(dev_sides) settings/TRAIN \
+    $(call optional_setting,other_pairs) $(call optional_setting,source_flags)
 	if [ -e neural-model ]; then rm -rf neural-model.previous; mv neural-model neural-model.previous; fi
 	touch $@
 
 training-finished: training-started
-	$(launcher) $(TRAIN) $(training_pairs) --dev text/dev.src text/dev.tgt $(codes:%=--codes %) --output neural-model
+	$(launcher) $(TRAIN) $(training_pairs) --dev $(dev_sides) $(codes:%=--codes %) $(strip $(source_flags)) --output neural-model
 	touch $@

@@ -21,14 +21,19 @@ classes_of_preset = $(if $(filter best,$(PRESET)),200)
 $(foreach number,$(WORD_CLASSES),$(if $(call is_count,$(number)),,\
     $(error setting: WORD_CLASSES cannot hold '$(number)'; give whole numbers, separated by spaces)))
 
+# The including recipe may give the tables' target side more factors than the word.
+phrase_targets ?= clean.tgt
+has_target_factors = $(filter-out clean.tgt,$(phrase_targets))
+extraction_settings = settings/EXTRACT $(call optional_setting,has_target_factors)
+
 ifeq ($(if $(call replaced,EXTRACT),,$(on_slurm)),)
-phrases: clean.src clean.tgt links settings/EXTRACT
-	($(EXTRACT) clean.src clean.tgt links --reordering-table reordering) > $@.part
+phrases: clean.src $(phrase_targets) links $(extraction_settings)
+	($(EXTRACT) clean.src $(phrase_targets) links --reordering-table reordering) > $@.part
 else
 # The same tables in two steps, of which the first runs in shards.
 .SECONDARY: counts
-counts: clean.src clean.tgt links settings/EXTRACT
-	paste clean.src clean.tgt links | $(call sharded,extract-phrases --counts $(threads) $(memory),files) > $@.part
+counts: clean.src $(phrase_targets) links $(extraction_settings)
+	paste clean.src $(phrase_targets) links | $(call sharded,extract-phrases --counts $(threads) $(memory),files) > $@.part
 
 phrases: counts
 	score-phrases counts --smoothing $(SMOOTHING) $(threads) $(memory) --reordering-table reordering > $@.part
@@ -47,6 +52,7 @@ $(class_maps:%=%.arpa): %.arpa: % settings/TRAIN_CLASS_LM
 	$(as_classes) $< $(class_text) | ($(TRAIN_CLASS_LM)) > $@.part
 
 tables = --phrases phrases --reordering reordering $(language_models:%=--lm %) \
-    $(foreach map,$(class_maps),--class-lm $(map).arpa $(map))
-untuned-model: phrases $(language_models) $(class_maps:%=%.arpa) $(call settings,COMPILE tables)
+    $(foreach map,$(class_maps),--class-lm $(map).arpa $(map))$(if $(factor_flags), $(factor_flags))
+untuned-model: phrases $(language_models) $(class_maps:%=%.arpa) $(lemma_table) $(factor_models) \
+    $(call settings,COMPILE tables)
 	$(COMPILE) $(tables) --output $@

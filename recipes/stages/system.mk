@@ -27,12 +27,12 @@ own_text_steps_files = $(UNDO_TRUECASE_files)$(DETOKENIZE_files)
 text_steps = $(if $(TOKENIZED),--tokenized,$(if $(truecasing),--truecase truecase.src) $(replaced_before) $(replaced_after))
 
 # A system keeps a word aligner for placing inline tags: the one behind the links if it is ours, or else a quick one.
-ifneq ($(saved_aligner),)
+ifneq ($(if $(links_other_factors),,$(saved_aligner)),)
 aligner: links settings/saved_aligner
 	cp $(saved_aligner) $@.part
 else
-aligner: pairs settings/saved_aligner
-	align pairs --method diagonal $(threads) $(memory) --save $@.part > /dev/null
+aligner: $(word_pairs) settings/saved_aligner $(call optional_setting,links_other_factors)
+	align $< --method diagonal $(threads) $(memory) --save $@.part > /dev/null
 endif
 
 aligner_file = $(if $(untrained),,aligner)
@@ -44,8 +44,8 @@ build_system = build-system $(model) --src $(SRC) --tgt $(TGT) $(aligner_file:%=
 	$(call sharded,$(TRANSLATE) ../system $(own_text_steps)) < data/test.src > $@.part
 	$(call require_same_lines,data/test.src)
 
-../test.bleu: ../test.hyp data/test.tgt settings/SCORE
-	($(SCORE) data/test.tgt) < $< > $@.part
+../test.bleu: ../test.hyp $(references)/test.tgt settings/SCORE
+	($(SCORE) $(references)/test.tgt) < $< > $@.part
 
 # Checked data comes first, so that a mistake in it shows within seconds.
 all: $(if $(untrained),$(if $(has_test),data/checked ../test.bleu,../system),data/checked ../test.bleu)

@@ -40,21 +40,33 @@ truecase.src truecase.tgt: truecase.%: tokens/train.% settings/LEARN_TRUECASE
 	($(LEARN_TRUECASE)) < $< > $@.part
 
 text_files = $(addprefix text/,$(source_sets) $(target_sets))
+# With --factors, which implies --tokenized, target text keeps its factors only for training.
+plain_text = $(if $(and $(FACTORS),$(filter-out train.tgt %.src,$(@F))),select-factors 0 < $< >,cp $<) $@.part
+plain_text_settings = $(call settings,TOKENIZED CASING) $(call optional_setting,FACTORS)
+references = $(if $(FACTORS),text,data)
 ifeq ($(truecasing),)
-$(text_files): text/%: $(if $(TOKENIZED),data,tokens)/% $(call settings,TOKENIZED CASING)
-	cp $< $@.part
+$(text_files): text/%: $(if $(TOKENIZED),data,tokens)/% $(plain_text_settings)
+	$(plain_text)
 else
 $(text_files): text/%: tokens/% truecase$$(suffix $$*) $(call settings,TOKENIZED CASING TRUECASE)
 	($(TRUECASE) $(word 2,$^)) < $< > $@.part
 	$(call require_same_lines,$<)
 endif
 
-pairs: text/train.src text/train.tgt settings/CLEAN
-	paste <(tr '\t' ' ' < text/train.src) <(tr '\t' ' ' < text/train.tgt) | ($(CLEAN)) > $@.part
-	$(call require,[ -s $@.part ],CLEAN kept no training pair; check the data or relax it)
+define clean_pairs
+paste <(tr '\t' ' ' < $<) <(tr '\t' ' ' < $(word 2,$^)) | ($(CLEAN)) > $@.part
+$(call require,[ -s $@.part ],CLEAN kept no training pair; check the data or relax it)
+endef
 
-clean.src: pairs
+pairs: text/train.src text/train.tgt settings/CLEAN
+	$(clean_pairs)
+
+word_pairs = $(if $(FACTORS),words.pairs,pairs)
+words.pairs: pairs
+	select-factors 0 < $< > $@.part
+
+clean.src: $(word_pairs)
 	cut -f 1 $< > $@.part
 
-clean.tgt: pairs
+clean.tgt: $(word_pairs)
 	cut -f 2 $< > $@.part

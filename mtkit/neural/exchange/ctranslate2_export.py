@@ -21,7 +21,7 @@ NEVER = -30_000.0  # An output bias that rules a token out, and still fits in fl
 def export_ctranslate2(model: Path, quantization: str = "float32") -> None:
     specs = import_ctranslate2().specs
     description = read_description(model)
-    settings = description.settings
+    settings, form = description.settings, description.source_format
     if settings.architecture != "transformer":
         raise UserError(f"CTranslate2 runs only Transformers, not '{settings.architecture}'; decode {model} as it is")
     # Taken first: if training replaces the weights meanwhile, the export is stale rather than wrong.
@@ -34,9 +34,12 @@ def export_ctranslate2(model: Path, quantization: str = "float32") -> None:
         activation=specs.Activation[settings.activation.upper()],
         alignment_layer=network.link_layer,
         alignment_heads=settings.heads,
+        num_source_embeddings=form.row_size,
+        embeddings_merge=specs.common_spec.EmbeddingsMerge.ADD,
     )
-    _set_stack(spec.encoder, network.encoder, network.encoder_norm, network)
-    _set_stack(spec.decoder, network.decoder, network.decoder_norm, network)
+    positions = max(length_limit(MAX_PIECES + 1) + 1, MAX_PIECES + form.longest_frame)
+    _set_stack(spec.encoder, network.encoder, network.encoder_norm, network, positions)
+    _set_stack(spec.decoder, network.decoder, network.decoder_norm, network, positions)
     _set_vocabularies(spec, network, description.vocabulary)
     spec.validate()
     spec.optimize(quantization=quantization)
@@ -45,8 +48,7 @@ def export_ctranslate2(model: Path, quantization: str = "float32") -> None:
         write_stamp(folder, model_fingerprint, quantization)
 
 
-def _set_stack(spec: Any, layers: Any, final_norm: nn.Module, network: Any) -> None:
-    positions = length_limit(MAX_PIECES + 1) + 1
+def _set_stack(spec: Any, layers: Any, final_norm: nn.Module, network: Any, positions: int) -> None:
     spec.position_encodings.encodings = _array(sinusoids(positions, network.settings.width, torch.device("cpu")))
     spec.scale_embeddings = network.settings.scale_embeddings
     if isinstance(final_norm, nn.LayerNorm):
@@ -72,11 +74,12 @@ def _set_vocabularies(spec: Any, network: Any, vocabulary: NeuralVocabulary) -> 
     # CTranslate2 reads and writes one target vocabulary, so a start symbol that we cannot write needs a place in it.
     size = max(network.settings.output_size, vocabulary.start + 1)
     added = size - network.settings.output_size
-    spec.encoder.embeddings[0].weight = _array(network.embeddings)
+    for table in spec.encoder.embeddings:  # one for each symbol of a row
+        table.weight = _array(network.embeddings)
+        spec.register_source_vocabulary([str(number) for number in range(len(vocabulary))])
     spec.decoder.embeddings.weight = _array(network.target_table[:size])
     spec.decoder.projection.weight = _array(functional.pad(network.output_weight, (0, 0, 0, added)))
     spec.decoder.projection.bias = _array(functional.pad(network.output_bias, (0, added), value=NEVER))
-    spec.register_source_vocabulary([str(number) for number in range(len(vocabulary))])
     spec.register_target_vocabulary([str(number) for number in range(size)])
     spec.config.bos_token = spec.config.decoder_start_token = str(vocabulary.start)
     spec.config.eos_token, spec.config.unk_token = str(vocabulary.end), str(vocabulary.unknown)

@@ -17,6 +17,7 @@ from mtkit.streams import UsageError, UserError
 
 # Padded source tokens in a batch, times the beam.
 BATCH_BUDGET = {"cpu": 2_500, "cuda": 30_000}
+FEATURE_SEPARATOR = "\N{HALFWIDTH FORMS LIGHT VERTICAL}"
 
 
 class CTranslate2Engine:
@@ -51,7 +52,7 @@ class CTranslate2Engine:
             by_limit[task.max_length].append(number)
         pending: dict[int, Any] = {}
         for numbers in by_limit.values():
-            lengths = [len(tasks[number].source) for number in numbers]
+            lengths = [len(tasks[number].inputs) for number in numbers]
             for batch in batches(lengths, BATCH_BUDGET[self._device] // beam, self._settings.batch_size):
                 members = [numbers[index] for index in batch]
                 pending.update(zip(members, self._submit([tasks[number] for number in members], beam), strict=True))
@@ -64,7 +65,7 @@ class CTranslate2Engine:
         """Each task's search to come, and its first step if attention is wanted."""
         translate = functools.partial(
             self._translator.translate_batch,
-            [list(map(str, task.source)) for task in tasks],
+            [list(map(_token, task.inputs)) for task in tasks],
             asynchronous=True,
             max_input_length=0,
             return_attention=self._with_attention,
@@ -93,6 +94,10 @@ class CTranslate2Engine:
                 rows = first_step.result().attention[0] + attention[number][1 : len(ids)]
                 attended = np.array(rows)[:, : len(task.source) - 1].argmax(axis=1).tolist()
             yield Found(ids, score * len(tokens), attended)
+
+
+def _token(ids: int | Sequence[int]) -> str:
+    return FEATURE_SEPARATOR.join(map(str, ids)) if isinstance(ids, Sequence) else str(ids)
 
 
 def _device(name: str, cuda_devices: int) -> tuple[str, int]:

@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from mtkit.decoding import Features, Hypothesis, Request, check_request, decode_in_pieces, weighted_sum
+from mtkit.decoding import Features, Hypothesis, Request, decode_in_pieces, weighted_sum
+from mtkit.neural.search.framing import Framer
 from mtkit.neural.search.pieces import Pieces
 from mtkit.neural.search.spelling import spell
 from mtkit.neural.search.tasks import MAX_PIECES, MAX_WORDS, Engine, Found, Task
 from mtkit.search_settings import SearchSettings
 
+if TYPE_CHECKING:
+    from mtkit.neural.search.word_model import WordModel
+
 LOG_PROBABILITY = "Neural0"
 NORMALIZED = "NeuralNormalized0"
 LENGTH = "NeuralLength0"
 TERM_PLACEMENT = "TermPlacement0"
+FUSED_LM = "FusedLM0"
 
 
 def neural_features(log_probability: float, length: int, length_penalty: float) -> dict[str, tuple[float, ...]]:
@@ -22,18 +28,33 @@ def neural_features(log_probability: float, length: int, length_penalty: float) 
 
 
 class NeuralDecoder:
-    def __init__(self, pieces: Pieces, engines: Sequence[Callable[[], Engine]], settings: SearchSettings) -> None:
+    def __init__(
+        self,
+        pieces: Pieces,
+        engines: Sequence[Callable[[], Engine]],
+        settings: SearchSettings,
+        word_model: "WordModel | None" = None,
+    ) -> None:
         """A task goes to the first engine that honours it. An engine is opened only when a task reaches it."""
         self.weights: Features = {LOG_PROBABILITY: (0.0,), NORMALIZED: (1.0,), LENGTH: (0.0,), TERM_PLACEMENT: (1.0,)}
         self._pieces, self._engines, self._settings = pieces, engines, settings
+        self._framer, self._word_model, form = Framer(pieces, settings), word_model, pieces.format
+        self.context_size, self.reads_translations = form.context, form.target_context
+        self.reads_factors = form.factors > 0
+        if word_model:
+            self.weights = {**self.weights, FUSED_LM: (settings.lm_weight,)}
 
     def decode(self, requests: Sequence[Request], nbest: int) -> list[list[Hypothesis]]:
-        for request in requests:
-            check_request(request, "a neural model", honoured=("constraints",))
-        return decode_in_pieces(self._decode_words, requests, nbest, MAX_WORDS)
+        framed = list(map(self._framer.framed, requests))
+        if self._word_model:
+            network, ngrams = (self.weights.get(name, (0.0,))[0] for name in (NORMALIZED, FUSED_LM))
+            self._word_model.weight = ngrams / network if network > 0 else 0.0
+        ranked = decode_in_pieces(self._decode_words, framed, nbest, MAX_WORDS)
+        tags = (len(request.tokens) - len(rest.tokens) for request, rest in zip(requests, framed, strict=True))
+        return list(map(_after_tags, ranked, tags))
 
     def knows(self, word: str) -> bool:
-        return self._pieces.vocabulary.unknown not in self._pieces.source_ids([word])
+        return self._pieces.vocabulary.unknown not in self._pieces.source_ids(self._pieces.format.words([word]))
 
     def _decode_words(self, requests: Sequence[Request], nbest: int) -> list[list[Hypothesis]]:
         segmented = [self._pieces.segmented(request) for request in requests]
@@ -60,16 +81,19 @@ class NeuralDecoder:
         ]
 
     def _best(self, request: Request, task: Task, translations: list[Found], nbest: int) -> list[Hypothesis]:
-        scored = []
+        source, scored = self._pieces.format.words(request.tokens), []
         for found in translations:
             length, penalty = len(found.ids) + 1, self._settings.length_penalty
             features = neural_features(found.log_probability, length, penalty)
             if task.forms:
                 features[TERM_PLACEMENT] = (found.guidance / length**penalty,)
+            if self._word_model:
+                [value] = self._word_model.log_probabilities([spell(self._pieces, source, task, found)[0]])
+                features[FUSED_LM] = (value / length**penalty,)
             scored.append((weighted_sum(self.weights, features), features, found))
         distinct: dict[tuple[str, ...], Hypothesis] = {}
         for score, features, found in sorted(scored, key=lambda entry: -entry[0]):
-            words, links = spell(self._pieces, request.tokens, task, found)
+            words, links = spell(self._pieces, source, task, found)
             distinct.setdefault(tuple(words), Hypothesis(words, features, score, links))
             if len(distinct) == nbest:
                 break
@@ -79,6 +103,13 @@ class NeuralDecoder:
         """For a line with no pieces. SentencePiece's normalisation can leave none even of a term."""
         words = [word for term in request.constraints for word in term.alternatives[0]]
         return Hypothesis(words, neural_features(0.0, 0, 1.0), 0.0, [])
+
+
+def _after_tags(hypotheses: list[Hypothesis], tags: int) -> list[Hypothesis]:
+    """Links count the tags that led the line."""
+    if not tags:
+        return hypotheses
+    return [replace(one, links=[(source + tags, target) for source, target in one.links]) for one in hypotheses]
 
 
 def _linked_to_words(hypothesis: Hypothesis, word_of_piece: list[int]) -> Hypothesis:

@@ -9,7 +9,9 @@ from itertools import groupby
 
 from mtkit.decoding import Constraint, Request
 from mtkit.neural.model_directory import ModelDescription
-from mtkit.neural.search.tasks import Form, Task, length_limit
+from mtkit.neural.search.framing import Framed
+from mtkit.neural.search.tasks import Form, Inputs, Task, length_limit
+from mtkit.neural.source_format import Row, is_symbol
 from mtkit.text.subwords import WholeWords, open_codes
 
 # A term is written out from its words, so the network need not read all of a very long one.
@@ -23,6 +25,7 @@ class Pieces:
 
     def __init__(self, description: ModelDescription) -> None:
         self.vocabulary, self.has_codes = description.vocabulary, description.source_codes is not None
+        self.format = description.source_format
         self.output_tokens = self.vocabulary.tokens[: description.settings.output_size]
         self._output_ids = {token: number for number, token in enumerate(self.output_tokens) if token is not None}
         paths = (description.source_codes, description.target_codes)
@@ -36,34 +39,51 @@ class Pieces:
     def target_ids(self, words: Sequence[str]) -> list[int]:
         return [self._output_ids.get(piece, self.vocabulary.unknown) for piece in self.target.segment(words)[0]]
 
+    def encode_rows(self, rows: Sequence[Row]) -> Inputs:
+        ids, end, unknown = self.vocabulary.ids, self.vocabulary.end, self.vocabulary.unknown
+        encoded = [[end if symbol is None else ids.get(symbol, unknown) for symbol in row] for row in rows]
+        return encoded if self.format.row_size > 1 else [row[0] for row in encoded]
+
+    def inputs(self, request: Request) -> tuple[Inputs, Inputs]:
+        """What the encoder reads: the sentence, and then its frame or else just the end symbol."""
+        if not isinstance(request, Framed):
+            return self.source_ids(request.tokens), [self.vocabulary.end]
+        return self.encode_rows(self.format.rows(self.format.segment(request.tokens, self.source))), request.frame
+
     def segmented(self, request: Request) -> tuple[Request, list[int]]:
         """The request with pieces for tokens, and the word of each piece.
 
         Characters that the model has never seen get constraints, which carry them to the output.
         """
-        pieces, word_of_piece = self.source.segment(request.tokens)
+        words = self.format.words(request.tokens)
+        pieces, word_of_piece = self.source.segment(words)
         terms = [
             replace(term, start=bisect_left(word_of_piece, term.start), end=bisect_left(word_of_piece, term.end))
             for term in request.constraints
         ]
         if not all(map(self.vocabulary.ids.__contains__, pieces)):
             taken = {word for term in request.constraints for word in range(term.start, term.end)}
-            terms += _joined(self._copies(request.tokens, taken))
+            terms += _joined(self._copies(words, taken))
         terms.sort(key=lambda term: term.start)
         for number, term in reversed(list(enumerate(terms))):
             if (surplus := term.end - term.start - MAX_TERM_PIECES) > 0:
                 del pieces[term.end - surplus : term.end], word_of_piece[term.end - surplus : term.end]
                 later = [replace(t, start=t.start - surplus, end=t.end - surplus) for t in terms[number + 1 :]]
                 terms[number:] = [replace(term, end=term.end - surplus), *later]
+        pieces = self.format.with_factors(pieces, word_of_piece, request.tokens)
         return replace(request, tokens=pieces, constraints=terms), word_of_piece
 
     def task(self, segmented: Request) -> Task:
-        source = [*self.vocabulary.encode(segmented.tokens), self.vocabulary.end]
+        pieces = self.format.words(segmented.tokens)
+        source = [*self.vocabulary.encode(pieces), self.vocabulary.end]
+        framed: Inputs = ()
+        if isinstance(segmented, Framed):
+            framed = [*self.encode_rows(self.format.rows(segmented.tokens)), *segmented.frame]
         if not segmented.constraints:
-            return Task(source, length_limit(len(source)), segmented.line)
+            return Task(source, length_limit(len(source)), segmented.line, framed=framed)
         spans = [(term.start, term.end) for term in segmented.constraints]
         inside = {position for span in spans for position in range(*span)}
-        other_words, _ = self.source.join([piece for i, piece in enumerate(segmented.tokens) if i not in inside])
+        other_words, _ = self.source.join([piece for i, piece in enumerate(pieces) if i not in inside])
         forms = [
             # Words that the source also has outside any term may well be needed a second time.
             Form(number, words, self._form_ids(words), exclusive=find_words(other_words, words) < 0)
@@ -71,7 +91,7 @@ class Pieces:
             for words in dict.fromkeys(map(tuple, term.alternatives))
         ]
         room = sum(max(len(form.ids) for form in of_term) for _, of_term in groupby(forms, lambda form: form.term))
-        return Task(source, length_limit(len(source)) + room, segmented.line, spans, forms)
+        return Task(source, length_limit(len(source)) + room, segmented.line, spans, forms, framed)
 
     def _form_ids(self, words: Sequence[str]) -> list[int]:
         unknown = self.vocabulary.unknown
@@ -82,7 +102,7 @@ class Pieces:
 
     @functools.cached_property
     def _seen_characters(self) -> set[str]:
-        return set("".join(self.vocabulary.ids))
+        return set("".join(token for token in self.vocabulary.ids if not is_symbol(token)))
 
     @functools.cached_property
     def _source_only_characters(self) -> set[str]:

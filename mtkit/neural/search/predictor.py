@@ -12,6 +12,7 @@ from torch.nn import functional
 from mtkit.neural.architectures.products import linear
 from mtkit.neural.architectures.step_attention import suits_step_kernels
 from mtkit.neural.network import Network
+from mtkit.neural.search.tasks import Inputs
 from mtkit.neural.sentences import Sentences, to_device
 
 BLOCK = 32  # Distributions are padded to a multiple of this, for `best_continuations`.
@@ -62,7 +63,7 @@ class Predictor:
     def __init__(
         self,
         networks: Sequence[tuple[Network, OutputLayer]],
-        sources: Sequence[Sequence[int]],
+        sources: Sequence[Inputs],
         beam: int,
         max_steps: int,
         with_attention: bool,

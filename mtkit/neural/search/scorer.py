@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from mtkit.decoding import Features, Request, check_request
+from mtkit.decoding import Features, Request
 from mtkit.neural.network import Network
 from mtkit.neural.search.decoder import neural_features
+from mtkit.neural.search.framing import Framer
 from mtkit.neural.search.pieces import Pieces
 from mtkit.neural.search.predictor import mean_probability
-from mtkit.neural.search.tasks import batches
+from mtkit.neural.search.tasks import Inputs, batches
 from mtkit.neural.search.torch_engine import running_on
 from mtkit.neural.sentences import Sentences
 from mtkit.search_settings import SearchSettings
@@ -19,25 +20,25 @@ MAX_PADDED = {"cpu": 2_000, "cuda": 16_000}
 MAX_PIECES = 2_000  # A longer pair is scored in equal parts, since attention costs the square of the length.
 LOGITS_AT_ONCE = {"cpu": 1 << 21, "cuda": 1 << 27}
 
-Pair = tuple[list[int], list[int]]
+Pair = tuple[Inputs, list[int]]  # all that the encoder reads, and the target without its end symbol
 
 
 class NeuralScorer:
     def __init__(self, networks: Sequence[Network], pieces: Pieces, settings: SearchSettings) -> None:
         self._networks, self._pieces, self._settings = networks, pieces, settings
-        self._device = networks[0].output_bias.device
+        self._device, self._framer = networks[0].output_bias.device, Framer(pieces, settings)
+        self.context_size, self.reads_translations = pieces.format.context, pieces.format.target_context
 
     def score(self, requests: Sequence[Request], targets: Sequence[Sequence[str]]) -> list[Features]:
         pairs: list[Pair] = []
         owners: list[int] = []
         for number, (request, target) in enumerate(zip(requests, targets, strict=True)):
             # Constraints say which targets are allowed, not how likely one is.
-            check_request(request, "a neural model", honoured=("constraints",))
-            parts = _parts(self._pieces.source_ids(request.tokens), self._pieces.target_ids(target))
+            parts = _parts(*self._pieces.inputs(self._framer.framed(request)), self._pieces.target_ids(target))
             pairs += parts
             owners += [number] * len(parts)
         totals, lengths = [0.0] * len(requests), [0] * len(requests)
-        sizes = [max(map(len, pair)) + 1 for pair in pairs]
+        sizes = [max(len(source), len(target) + 1) for source, target in pairs]
         with running_on(self._device, self._settings.precision):
             for batch in batches(sizes, MAX_PADDED[self._device.type], self._settings.batch_size):
                 for index, value in zip(batch, self._log_probabilities([pairs[i] for i in batch]), strict=True):
@@ -47,7 +48,7 @@ class NeuralScorer:
 
     def _log_probabilities(self, pairs: list[Pair]) -> list[float]:
         start, end = self._pieces.vocabulary.start, self._pieces.vocabulary.end
-        source = Sentences.of([[*ids, end] for ids, _ in pairs], self._device)
+        source = Sentences.of([ids for ids, _ in pairs], self._device)
         inputs = Sentences.of([[start, *ids] for _, ids in pairs], self._device)
         expected = Sentences.of([[*ids, end] for _, ids in pairs], self._device).ids[:, None]
         rows = max(1, LOGITS_AT_ONCE[self._device.type] // len(self._pieces.output_tokens))
@@ -60,11 +61,11 @@ class NeuralScorer:
         return np.add.reduceat(by_piece, np.cumsum(inputs.lengths) - inputs.lengths).tolist()
 
 
-def _parts(source: list[int], target: list[int]) -> list[Pair]:
+def _parts(source: Inputs, frame: Inputs, target: list[int]) -> list[Pair]:
     """None for an empty pair, whose log probability is 0, as in the search."""
     count = -(-max(len(source), len(target)) // MAX_PIECES)
 
-    def part(ids: list[int], number: int) -> list[int]:
-        return ids[number * len(ids) // count : (number + 1) * len(ids) // count]
+    def part(length: int, number: int) -> slice:
+        return slice(number * length // count, (number + 1) * length // count)
 
-    return [(part(source, number), part(target, number)) for number in range(count)]
+    return [([*source[part(len(source), n)], *frame], target[part(len(target), n)]) for n in range(count)]

@@ -11,6 +11,8 @@ MAX_WORDS = 100
 MAX_PIECES = 500
 FREE = -1  # In place of a form's number: the piece is the model's own choice.
 
+Inputs = Sequence[int | Sequence[int]]  # for each position of the encoder, its id or its row of ids
+
 
 class Form(NamedTuple):
     """One way to write a term."""
@@ -27,6 +29,11 @@ class Task(NamedTuple):
     line: int = 0
     spans: Sequence[tuple[int, int]] = ()  # the source pieces of each required term
     forms: Sequence[Form] = ()
+    framed: Inputs = ()  # the source with its factors, tags and context, if the model reads any
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.framed or self.source
 
 
 class Found(NamedTuple):

@@ -59,7 +59,7 @@ class _Forms(NamedTuple):
             ids=np.zeros((*shape, longest + 1), np.int64),
             lengths=np.zeros(shape, np.int64),
             same_term=np.zeros((*shape, shape[1]), bool),
-            span=np.zeros((*shape, max(len(task.source) for task in tasks)), np.float32),
+            span=np.zeros((*shape, max(len(task.inputs) for task in tasks)), np.float32),
             room=np.zeros(shape, np.int64),
             prefixes=np.full((*shape, longest), ANY),
             exclusive=np.zeros(shape, bool),

@@ -1,8 +1,9 @@
-"""The engine that runs every architecture, ensembles, sampling, shortlists and required terms."""
+"""The engine that runs every architecture, ensembles, sampling, shortlists, fusion and required terms."""
 
 import functools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import torch
 
@@ -16,6 +17,9 @@ from mtkit.neural.search.tasks import DEFAULT_BEAM, Found, Task, batches, beam_w
 from mtkit.neural.search.terms import Boundaries, TermSearch
 from mtkit.search_settings import SearchSettings
 from mtkit.streams import UserError
+
+if TYPE_CHECKING:
+    from mtkit.neural.search.word_model import WordModel
 
 # Padded source tokens in a batch, times the beam.
 BATCH_BUDGET = {"cpu": 8_000, "cuda": 30_000}
@@ -37,9 +41,10 @@ class TorchEngine:
         pieces: Pieces,
         settings: SearchSettings,
         shortlists: Shortlists | None = None,
+        word_model: "WordModel | None" = None,
     ) -> None:
         self._networks, self._pieces, self._settings, self._shortlists = networks, pieces, settings, shortlists
-        self._device = networks[0].output_bias.device
+        self._device, self._word_model = networks[0].output_bias.device, word_model
 
     def honours(self, task: Task) -> bool:
         return True
@@ -52,7 +57,7 @@ class TorchEngine:
             for with_terms in (False, True):
                 numbers = [number for number, task in enumerate(tasks) if bool(task.forms) == with_terms]
                 beam = self._beam(nbest, with_terms)
-                lengths = [len(tasks[number].source) for number in numbers]
+                lengths = [len(tasks[number].inputs) for number in numbers]
                 for batch in batches(lengths, BATCH_BUDGET[self._device.type] // beam, self._settings.batch_size):
                     members = [numbers[index] for index in batch]
                     search = self._start(networks, [tasks[number] for number in members], beam)
@@ -65,15 +70,19 @@ class TorchEngine:
         return nbest if self._settings.sample else beam_width(self._settings, nbest)
 
     def _start(self, networks: list[tuple[Network, OutputLayer]], tasks: list[Task], beam: int) -> BeamSearch:
-        sources, max_steps = [task.source for task in tasks], max(task.max_length for task in tasks) + 1
+        sources, max_steps = [task.inputs for task in tasks], max(task.max_length for task in tasks) + 1
         if tasks[0].forms:
             predictor = Predictor(networks, sources, beam, max_steps, with_attention=True)
             return TermSearch(predictor, tasks, beam, self._pieces, self._boundaries)
-        shortlists = self._shortlists.for_sentences(sources, BLOCK) if self._shortlists else None
+        shortlists = self._shortlists.for_sentences([t.source for t in tasks], BLOCK) if self._shortlists else None
         with_attention = needs_attention(self._settings, self._pieces.has_codes)
         predictor = Predictor(networks, sources, beam, max_steps, with_attention, shortlists)
         if self._settings.sample:
             return Sampling(predictor, tasks, beam, self._pieces.vocabulary, self._settings)
+        if self._word_model:
+            from mtkit.neural.search.fusion import FusedSearch
+
+            return FusedSearch(predictor, tasks, beam, self._word_model)
         return BeamSearch(predictor, tasks, beam, self._pieces.vocabulary)
 
     @functools.cached_property

@@ -19,8 +19,10 @@ class Batch(NamedTuple):
 class Batches:
     """Pairs of similar length. A batch's pairs times its longest sentence stay within `max_tokens`."""
 
-    def __init__(self, corpus: Corpus, max_tokens: int, seed: int) -> None:
-        self._lengths = np.maximum(corpus.source.lengths(), corpus.target.lengths()).astype(np.int32)
+    def __init__(self, corpus: Corpus, max_tokens: int, seed: int, members: np.ndarray | None = None) -> None:
+        """`members` are the pairs of an epoch, if not each pair once."""
+        lengths = np.maximum(corpus.source.lengths(), corpus.target.lengths()).astype(np.int32)
+        self._lengths, self._members = lengths if members is None else lengths[members], members
         self._seed = seed
         longest_first = np.sort(self._lengths)[::-1]
         self._cuts = [0]
@@ -41,7 +43,19 @@ class Batches:
             self._longest_first = shuffled[np.argsort(-self._lengths[shuffled], kind="stable")]
             self._order, self._epoch = draws.permutation(len(self)), epoch
         batch = self._order[place]
-        return self._longest_first[self._cuts[batch] : self._cuts[batch + 1]]
+        chosen = self._longest_first[self._cuts[batch] : self._cuts[batch + 1]]
+        return chosen if self._members is None else self._members[chosen]
+
+
+def sampled_by_temperature(languages: np.ndarray, temperature: float) -> np.ndarray:
+    """An epoch in which a language of n pairs has a share of n ** (1 / temperature) (Arivazhagan et al. 2019).
+
+    The largest language is there once, and the others are repeated, so no pair is left out.
+    """
+    groups = [np.flatnonzero(languages == language) for language in np.unique(languages)]
+    most = max(map(len, groups))
+    quotas = [round(most * (len(group) / most) ** (1 / temperature)) for group in groups]
+    return np.concatenate([group[np.arange(n) * len(group) // n] for group, n in zip(groups, quotas, strict=True)])
 
 
 def make_batch(corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: torch.device) -> Batch:

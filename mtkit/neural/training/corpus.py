@@ -17,7 +17,7 @@ CHUNK_TOKENS = 1 << 22
 
 
 class Side(NamedTuple):
-    """Sentence `i` is `ids[starts[i]:starts[i + 1]]`, and its last id is the end symbol."""
+    """Sentence `i` is `ids[starts[i]:starts[i + 1]]`, with the end symbol. A framed source has a row for an id."""
 
     ids: np.ndarray
     starts: np.ndarray
@@ -36,6 +36,13 @@ class Corpus(NamedTuple):
     source: Side
     target: Side
     digest: str  # of the words, however their files were laid out
+    languages: np.ndarray | None = None  # each pair's target language, by number
+
+
+class Encoded(NamedTuple):
+    pairs: list[tuple[list[int], list[int]]]
+    one_sided: int  # how many were skipped for each reason
+    overlong: int
 
 
 class SideWriter(dict[str, list[int]]):
@@ -99,13 +106,12 @@ class CorpusWriter:
             for batch in batches:
                 words = [(split_tokens(source), split_tokens(target)) for source, target in batch]
                 self._digest.update("".join(f"{' '.join(one)}\t{' '.join(other)}\n" for one, other in words).encode())
-                whole = [(self._source.encode(pair[0]), self._target.encode(pair[1])) for pair in words if all(pair)]
-                kept = [pair for pair in whole if max(map(len, pair)) <= max_length + 1]
-                self._source.write([source for source, _ in kept])
-                self._target.write([target for _, target in kept])
-                pairs += len(batch)
-                one_sided += len(batch) - len(whole)
-                overlong += len(whole) - len(kept)
+                encoded = self._encode(words, name, max_length)
+                self._source.write([source for source, _ in encoded.pairs])
+                self._target.write([target for _, target in encoded.pairs])
+                pairs += len(encoded.pairs) + encoded.one_sided + encoded.overlong
+                one_sided += encoded.one_sided
+                overlong += encoded.overlong
                 progress.advance(len(batch))
                 between()
         skipped = f"{one_sided:,} with an empty side and {overlong:,} longer than --max-length {max_length}"
@@ -121,7 +127,7 @@ class CorpusWriter:
         Single characters are always there, so that any word made of known characters can be spelt.
         """
         target_counts = self._target.piece_counts()
-        common = [piece for piece, _ in (target_counts + self._source.piece_counts()).most_common(most_tokens)]
+        common = [piece for piece, _ in (target_counts + self._source_counts()).most_common(most_tokens)]
         in_target = [piece for piece in common if piece in target_counts]
         outputs = dict.fromkeys([*in_target, *self._target.characters(), *self._source.characters()])
         vocabulary = NeuralVocabulary.of([*outputs, *(piece for piece in common if piece not in outputs)])
@@ -130,6 +136,14 @@ class CorpusWriter:
     def finish(self, vocabulary: NeuralVocabulary, output_size: int) -> Corpus:
         source, target = self._source.finish(vocabulary, len(vocabulary)), self._target.finish(vocabulary, output_size)
         return Corpus(source, target, self._digest.hexdigest())
+
+    def _encode(self, pairs: Sequence[tuple[list[str], list[str]]], name: str, max_length: int) -> Encoded:
+        whole = [(self._source.encode(pair[0]), self._target.encode(pair[1])) for pair in pairs if all(pair)]
+        kept = [pair for pair in whole if max(map(len, pair)) <= max_length + 1]
+        return Encoded(kept, len(pairs) - len(whole), len(whole) - len(kept))
+
+    def _source_counts(self) -> Counter[str]:
+        return self._source.piece_counts()
 
 
 def _chunks(ids: np.ndarray) -> list[np.ndarray]:

@@ -3,18 +3,23 @@
 import dataclasses
 import hashlib
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from mtkit import plugins
+from mtkit.context import Documents
+from mtkit.decoding import Request
 from mtkit.neural.model_directory import WEIGHTS, ModelDescription, read_description
 from mtkit.neural.network_settings import NetworkSettings, preset_sizes
+from mtkit.neural.source_format import SourceFormat
 from mtkit.neural.training.corpus import Corpus, CorpusWriter
+from mtkit.neural.training.framed_corpus import FramedCorpusWriter
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.settings import Job
-from mtkit.streams import UsageError, UserError, name_of, read_row_batches, read_rows, split_tokens
+from mtkit.streams import UsageError, UserError, name_of, read_row_batches, read_rows, split_tokens, warn
 from mtkit.streams.reading import open_input
 from mtkit.text.subwords import Segmenter, WholeWords, open_codes
 
@@ -25,7 +30,7 @@ class Prepared(NamedTuple):
     description: ModelDescription
     corpus: Corpus
     dev: Corpus
-    dev_words: list[tuple[list[str], list[str]]]
+    dev_pairs: list[tuple[Request, Sequence[str]]]
 
 
 def prepare(job: Job, interruption: Interruption) -> Prepared:
@@ -34,21 +39,26 @@ def prepare(job: Job, interruption: Interruption) -> Prepared:
     name = " and ".join(map(name_of, job.bitext or [None]))
     if job.init:
         description = _inherited_description(job, job.init)
-        writer = _writer_for(description)
+        form = _source_format(job, description.source_format, dev_rows)
+        writer = _writer(*_segmenters_of(description), form, for_training=True)
         writer.read(batches, name, job.max_length, interruption.stop_if_requested)
     else:
         sizes, segmenter = _checked_sizes(job), _segmenter(job.codes)
-        writer = CorpusWriter(segmenter, segmenter)
+        form = _source_format(job, SourceFormat(), dev_rows)
+        writer = _writer(segmenter, segmenter, form, for_training=True)
         writer.read(batches, name, job.max_length, interruption.stop_if_requested)
         vocabulary, outputs = writer.vocabulary(job.max_vocabulary or (None if job.codes else MAX_WHOLE_WORDS))
         settings = NetworkSettings(len(vocabulary), outputs, **sizes)
         description = ModelDescription(settings, vocabulary, job.codes, job.codes)
-    dev_writer = _writer_for(description)
+    if isinstance(writer, FramedCorpusWriter):
+        description = _with_symbols(description, form, writer.symbols())
+        if unseen := [tag for tag in form.all_tags if tag not in writer.tags_seen]:
+            warn(f"no source in {name} begins with {unseen[0]}, so this run teaches nothing about that tag")
+    dev_writer = _writer(*_segmenters_of(description), form, for_training=False)
     dev_writer.read([dev_rows], " and ".join(map(name_of, job.dev)), job.max_length, interruption.stop_if_requested)
     vocabulary, outputs = description.vocabulary, description.settings.output_size
     corpus, dev = writer.finish(vocabulary, outputs), dev_writer.finish(vocabulary, outputs)
-    dev_words = [(split_tokens(source), split_tokens(target)) for source, target in dev_rows]
-    return Prepared(description, corpus, dev, [pair for pair in dev_words if all(pair)])
+    return Prepared(description, corpus, dev, _dev_pairs(dev_rows, form))
 
 
 @contextmanager
@@ -104,11 +114,50 @@ def _inherited_description(job: Job, init: Path) -> ModelDescription:
     return description
 
 
-def _writer_for(description: ModelDescription) -> CorpusWriter:
-    """One that splits a piece further if the model does not have it."""
+def _source_format(job: Job, inherited: SourceFormat, dev_rows: Sequence[Sequence[str]]) -> SourceFormat:
+    """The job's flags add to what the initial model reads. The dev set's first token shows the number of factors."""
+    context = job.context or inherited.context
+    if job.context_sides and not context:
+        raise UsageError("--context-sides says what --context reads; add --context N")
+    sides = job.context_sides or ("source" if inherited.context and not inherited.target_context else "both")
+    form = SourceFormat(
+        list(dict.fromkeys([*inherited.tags, *job.tags])),
+        list(dict.fromkeys([*inherited.target_languages, *job.target_languages])),
+        context, bool(context) and sides == "both", inherited.factors,
+    )
+    if not job.factors or form.factors:
+        return form
+    first = next((token for source, _ in dev_rows for token in form.take_tags(split_tokens(source))[1]), "")
+    if "|" not in first:
+        raise UserError(f"{name_of(job.dev[0])}: '{first}' has no factors; write each source token as in "
+                        "word|lemma|tag, or leave out --factors")
+    return dataclasses.replace(form, factors=first.count("|"))
+
+
+def _with_symbols(description: ModelDescription, form: SourceFormat, symbols: Sequence[str]) -> ModelDescription:
+    vocabulary = description.vocabulary.extended(symbols)
+    settings = dataclasses.replace(description.settings, vocabulary_size=len(vocabulary))
+    return description._replace(settings=settings, vocabulary=vocabulary, source_format=form)
+
+
+def _dev_pairs(rows: Sequence[Sequence[str]], form: SourceFormat) -> list[tuple[Request, Sequence[str]]]:
+    """The references stand for the translations of earlier sentences, so that all can be decoded at once."""
+    requests = [Request(split_tokens(source), line) for line, (source, _) in enumerate(rows)]
+    references = [form.words(split_tokens(target)) for _, target in rows]
+    documents = Documents(SimpleNamespace(context_size=form.context, reads_translations=form.target_context))
+    pairs = zip(documents.with_context(requests, references), references, strict=True)
+    return [(request, reference) for request, reference in pairs if request.tokens and reference]
+
+
+def _writer(source: Segmenter, target: Segmenter, form: SourceFormat, for_training: bool) -> CorpusWriter:
+    return CorpusWriter(source, target) if form.is_plain else FramedCorpusWriter(source, target, form, for_training)
+
+
+def _segmenters_of(description: ModelDescription) -> tuple[Segmenter, Segmenter]:
+    """They split a piece further if the model does not have it."""
     vocabulary = description.vocabulary
     outputs = {token for token in vocabulary.tokens[: description.settings.output_size] if token}
-    return CorpusWriter(
+    return (
         _segmenter(description.source_codes).restricted_to(vocabulary.ids),
         _segmenter(description.target_codes).restricted_to(outputs),
     )

@@ -53,20 +53,28 @@ class Job:
     network: Mapping[str, Any] = field(default_factory=dict)  # the fields of NetworkSettings that were given
     training: TrainingSettings = TrainingSettings()
     device: str = "auto"
+    tags: Sequence[str] = ()
+    target_languages: Sequence[str] = ()
+    language_temperature: float = 5.0
+    context: int = 0
+    context_sides: str | None = None  # "both" or "source"
+    factors: bool = False
 
 
-def fitted(settings: TrainingSettings, tokens: int, width: int, processes: int, fine_tuning: bool) -> TrainingSettings:
-    """Fill in what was not given, for a corpus of `tokens` target tokens."""
+def fitted(
+    settings: TrainingSettings, tokens: int, width: int, processes: int, fine_tuning: bool, sentences: int = 1
+) -> TrainingSettings:
+    """Fill in what was not given, for a corpus of `tokens` target tokens and sources of so many `sentences`."""
     size, breadth = tokens / REFERENCE_TOKENS, max(1.0, width / REFERENCE_WIDTH)
     parts = processes * settings.accumulate
     update_tokens = min(max(REFERENCE_BATCH_TOKENS * 2 ** round(math.log2(size) / 2), 512), 8192)
-    batch_tokens = settings.batch_tokens or max(1, int(update_tokens) // parts)
+    batch_tokens = settings.batch_tokens or max(1, int(update_tokens) * sentences // parts)
     # Weights that Adam trained, as imported ones are, adapt better under Adam.
     optimizer = settings.optimizer or ("adam" if fine_tuning else "muon")
     rate = REFERENCE_RATES[optimizer] / breadth * (0.1 if fine_tuning else 1)
     epochs = settings.max_epochs
     if not (epochs or settings.max_updates or settings.max_minutes):
         epochs = round(min(max(REFERENCE_EPOCHS * size ** (-1 / 3), 4) * (1 if fine_tuning else breadth**0.5), 40))
-        epochs = max(epochs, math.ceil(MIN_UPDATES / math.ceil(tokens / (batch_tokens * parts))))
+        epochs = max(epochs, math.ceil(MIN_UPDATES / math.ceil(tokens * sentences / (batch_tokens * parts))))
     rate = settings.learning_rate or rate
     return replace(settings, optimizer=optimizer, learning_rate=rate, batch_tokens=batch_tokens, max_epochs=epochs)

@@ -5,13 +5,21 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from mtkit.neural.model_directory import build_network, load_network, read_tensors, write_model, write_tensors
+from mtkit.neural.model_directory import (
+    build_network,
+    load_network,
+    read_description,
+    read_tensors,
+    write_model,
+    write_tensors,
+)
 from mtkit.neural.network import Network
-from mtkit.neural.training.batching import Batches
+from mtkit.neural.training.batching import Batches, sampled_by_temperature
 from mtkit.neural.training.checkpoint import History, RunFolder, Validation
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.preparation import Prepared, fingerprints, flag_for, own_copy_of_codes, prepare
@@ -57,22 +65,31 @@ class Trainer:
     ) -> None:
         self.prepared, self.team, self.folder = prepared, team, folder
         self.interruption, self.clock = interruption, clock
-        corpus, shape = prepared.corpus, prepared.description.settings
-        self.settings = settings = fitted(job.training, len(corpus.target.ids), shape.width, team.size, bool(job.init))
+        corpus, shape, form = prepared.corpus, prepared.description.settings, prepared.description.source_format
+        members, tokens = None, len(corpus.target.ids)
+        if corpus.languages is not None:
+            members = sampled_by_temperature(corpus.languages, job.language_temperature)
+            tokens = int(corpus.target.lengths()[members].sum())
+        sentences = 1 + form.context * (1 + form.target_context)
+        self.settings = settings = fitted(job.training, tokens, shape.width, team.size, bool(job.init), sentences)
         update_tokens = settings.batch_tokens * settings.accumulate * team.size
-        self.batches = Batches(corpus, update_tokens, settings.seed)
+        self.batches = Batches(corpus, update_tokens, settings.seed, members)
         self.schedule = Schedule(settings, len(self.batches))
 
         seed_torch(torch.device("cpu"), settings.seed)
         self.network = build_network(shape, settings.dropout)
         if job.init:
-            self.network.load_state_dict(load_network(job.init, shape).state_dict())
+            _inherit_weights(self.network, job.init)
         self.network.to(team.device)
         self.updater = Updater(self.network, corpus, prepared.description.vocabulary.start, settings, team)
 
         fixed = dataclasses.asdict(shape) | {"optimizer": settings.optimizer, "seed": settings.seed}
         fixed |= {"max_length": job.max_length, "max_vocabulary": job.max_vocabulary}
         flags = {flag_for(name): value for name, value in fixed.items() if not name.endswith("_size")}
+        flags |= {"--tag": " ".join(form.tags) or None, "--tgt": ",".join(form.target_languages) or None}
+        flags |= {"--language-temperature": None if members is None else job.language_temperature}
+        flags |= {"--context": form.context or None, "--factors": form.factors or None}
+        flags |= {"--context-sides": ("both" if form.target_context else "source") if form.context else None}
         flags["--batch-tokens x --accumulate x processes ="] = update_tokens
         self.history = folder.resume(History(fingerprints(job, prepared), flags), self._tensors())
         self._loss, self._tokens = torch.zeros((), device=team.device), 0  # since the last line of the log
@@ -227,6 +244,15 @@ class Trainer:
     def _report(self, message: str) -> None:
         if self.team.leads:
             report(message)
+
+
+def _inherit_weights(network: Network, init: Path) -> None:
+    """New source symbols start with a zero embedding, so that the network begins close to what it was."""
+    weights, own = load_network(init, read_description(init).settings).state_dict(), network.state_dict()
+    for name, table in weights.items():
+        if table.shape != own[name].shape:
+            weights[name] = torch.cat([table, torch.zeros_like(own[name][len(table) :])])
+    network.load_state_dict(weights)
 
 
 def _mean_weights(snapshots: list[dict[str, Tensor]]) -> dict[str, Tensor]:

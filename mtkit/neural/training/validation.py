@@ -2,7 +2,6 @@
 
 import torch
 
-from mtkit.decoding import Request
 from mtkit.metrics.translation import MetricSettings, bleu, summed
 from mtkit.neural.network import Network
 from mtkit.neural.opening import decoder_for
@@ -31,11 +30,11 @@ def dev_bleu(network: Network, prepared: Prepared, interruption: Interruption) -
     """BLEU of greedy output, over tokens as they are. None if asked to stop first: a cluster allows only seconds."""
     decoder = decoder_for(network, prepared.description, SearchSettings(beam=1, links=False))
     metric, counts = bleu(MetricSettings(tokenize="none")), []
-    for start in range(0, len(prepared.dev_words), SENTENCES_BETWEEN_CHECKS):
+    for start in range(0, len(prepared.dev_pairs), SENTENCES_BETWEEN_CHECKS):
         if interruption.requested:
             return None
-        pairs = prepared.dev_words[start : start + SENTENCES_BETWEEN_CHECKS]
-        ranked = decoder.decode([Request(source, line) for line, (source, _) in enumerate(pairs, start)], 1)
+        pairs = prepared.dev_pairs[start : start + SENTENCES_BETWEEN_CHECKS]
+        ranked = decoder.decode([request for request, _ in pairs], 1)
         for (best, *_), (_, reference) in zip(ranked, pairs, strict=True):
             counts.append(metric.count(" ".join(best.tokens), [" ".join(reference)]))
     return metric.score(summed(counts)).value

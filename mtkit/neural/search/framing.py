@@ -1,0 +1,68 @@
+"""Turning a request's tags, target language and context into the ids that follow its sentence. No torch here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from mtkit.decoding import Request, check_request
+from mtkit.formats.languages import find_language
+from mtkit.neural.search.tasks import Inputs
+from mtkit.neural.source_format import language_tag
+from mtkit.search_settings import SearchSettings
+from mtkit.streams import UsageError, UserError
+
+if TYPE_CHECKING:
+    from mtkit.neural.search.pieces import Pieces
+
+
+@dataclass(frozen=True)
+class Framed(Request):
+    """A request without its leading tags. If it is split, each part keeps the frame."""
+
+    frame: Inputs = ()
+
+
+class Framer:
+    def __init__(self, pieces: "Pieces", settings: SearchSettings) -> None:
+        self._pieces, self._format, self._tags = pieces, pieces.format, settings.tags
+        if unknown := [tag for tag in settings.tags if tag not in self._format.tags]:
+            known = ", ".join(self._format.tags) or "none"
+            raise UsageError(f"the model has no tag {unknown[0]} (its tags: {known}); train-nmt --tag declares one")
+        languages = self._format.target_languages
+        self._language_tags = [self._tag_of(settings.target_language)] if settings.target_language else []
+        if len(languages) == 1:
+            self._language_tags = self._format.language_tags
+        optional = {"context": self._format.context, "target_language": languages}
+        self._honoured = ["constraints", *(field for field, is_read in optional.items() if is_read)]
+
+    def framed(self, request: Request) -> Request:
+        """What a line says overrules the request, and that the settings."""
+        check_request(request, "a neural model", self._honoured)
+        form, where = self._format, f"line {request.line + 1}"
+        if form.is_plain:
+            return request
+        own_tags, sentence = form.take_tags(request.tokens)
+        context = [form.take_tags(earlier)[1] for earlier in request.context]
+        for tokens in (sentence, *context):
+            form.check_factors(tokens, where)
+        language = [tag for tag in own_tags if tag in form.language_tags]
+        others = [tag for tag in own_tags if tag not in language] or self._tags
+        if not language:
+            language = [self._tag_of(request.target_language)] if request.target_language else self._language_tags
+        if form.target_languages and sentence and len(language) != 1:
+            raise UserError(f"{where}: the model writes {', '.join(form.target_languages)}; choose with --tgt, "
+                            f"or begin the line with one tag such as {form.language_tags[0]}")
+        rows = form.frame([*language, *others], context, request.translated_context, self._pieces.source)
+        taken = len(own_tags)
+        terms = [replace(term, start=term.start - taken, end=term.end - taken)
+                 for term in request.constraints if term.start >= taken]
+        return Framed(sentence, request.line, terms, frame=self._pieces.encode_rows(rows))
+
+    def _tag_of(self, language: str) -> str:
+        known: Sequence[str] = self._format.target_languages
+        if not known:
+            raise UsageError("the model was trained for one target language; leave out --tgt")
+        found = known.index(language) if language in known else find_language(language, known)
+        if found is None:
+            raise UsageError(f"the model does not write '{language}'; give --tgt one of {', '.join(known)}")
+        return language_tag(known[found])
