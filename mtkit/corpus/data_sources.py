@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from mtkit.formats.languages import find_language
+from mtkit.formats.tables import SAMPLE_LINES, quotes_its_cells
 from mtkit.formats.units import format_of, suffix_of
 from mtkit.streams import UserError, read_lines, read_rows, report
 from mtkit.streams.reading import COMPRESSED_SUFFIXES
@@ -55,9 +57,10 @@ def _is_plain(paths: Sequence[str], languages: Languages) -> bool:
     suffix = suffix_of(paths[0])
     if len(paths) == 2:
         return suffix != ".sgm"
-    if suffix == ".tsv":  # A spreadsheet's has a header, a title or more columns.
-        cells = next((line for line in read_lines(paths[0]) if line.strip()), "\t").lower().split("\t")
-        return len(cells) == 2 and not _is_header([cell.strip(' "') for cell in cells], languages)
+    if suffix == ".tsv":  # A spreadsheet's has a header, a title, more columns or quoted cells.
+        top = list(islice(filter(str.strip, read_lines(paths[0])), SAMPLE_LINES)) or ["\t"]
+        cells = [cell.strip(' "') for cell in top[0].lower().split("\t")]
+        return len(cells) == 2 and not _is_header(cells, languages) and not quotes_its_cells("\n".join(top))
     return suffix not in (".csv", ".sgm", ".sgml") and format_of(paths[0]) == "table"
 
 

@@ -70,7 +70,7 @@ def _open_table(path: FileName, of_terms: bool) -> tuple[str, Iterator[Row]]:
         sample += list(lines)
     if len(sample) == 1:  # Spreadsheets on the Mac can still end rows with a carriage return alone.
         sample = sample[0].split("\r")
-    quoted_tabs = of_terms or _quotes_its_cells("\n".join(sample))
+    quoted_tabs = of_terms or quotes_its_cells("\n".join(sample))
     separator = _separator(sample, quoted_tabs, name)
     return separator, _rows(chain(sample, lines), separator, quoted_tabs, name)
 
@@ -104,7 +104,7 @@ def _split(lines: Iterable[str], separator: str, quoted_tabs: bool, name: str) -
         ) from None
 
 
-def _quotes_its_cells(text: str) -> bool:
+def quotes_its_cells(text: str) -> bool:
     """Whether tab-separated text came from a spreadsheet. In a corpus, quotation marks are part of the sentences."""
     quoted, rest = _QUOTED_CELL.findall(text), _QUOTED_CELL.sub("", text)
     needed = any('"' in cell[1:-1] or "\n" in cell or "\t" in cell for cell in quoted)

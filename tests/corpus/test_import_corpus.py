@@ -118,6 +118,8 @@ def test_bad_sgml(tmp_path, reference, message):
     ({"a.CSV": 'German;English\n"Ja; gut";Yes\n'}, "a.CSV", [("Yes", "Ja; gut")]),
     ({"a.tsv": "de\ten\nJa\tYes\n"}, "a.tsv", [("Yes", "Ja")]),
     ({"a.tsv": "Yes\tJa\nNo\t\n"}, "a.tsv", [("Yes", "Ja"), ("No", "")]),
+    ({"a.tsv": 'Yes\tJa\n"Say ""no"""\tNein\n'}, "a.tsv", [("Yes", "Ja"), ('Say "no"', "Nein")]),
+    ({"a.tsv": '"Yes"\t"Ja"\nSay "no"\t\n'}, "a.tsv", [('"Yes"', '"Ja"'), ('Say "no"', "")]),
     ({"t-src.en.sgm": SOURCE_SGML, "t-ref.de.sgm": REFERENCE_SGML}, "t", SGML_PAIRS),
 ])
 def test_as_the_data_of_a_recipe(tmp_path, files, data, expected):

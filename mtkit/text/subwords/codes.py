@@ -1,5 +1,6 @@
 """Codes files (subword-nmt's merges, or a SentencePiece model) and the piece counts that go with them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -46,7 +47,8 @@ def read_piece_counts(path: FileName) -> Counter[str]:
 
 
 def _parse_merges(text: str, name: str) -> BpeSegmenter:
-    rows = [(number, fields) for number, line in enumerate(text.split("\n"), 1) if (fields := split_tokens(line))]
+    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
+    rows = [(number, fields) for number, line in lines if (fields := split_tokens(line))]
     version = None
     if rows and rows[0][1][0] == "#version:":
         version = " ".join(rows.pop(0)[1][1:])

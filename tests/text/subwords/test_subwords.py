@@ -130,6 +130,7 @@ def test_a_very_long_word(codes):
     [
         "#version: 0.2\nl o\nlo w</w>\n",
         "\ufeff#version: 0.2\r\n\r\nl\to\r\nlo w</w> \r\n",
+        "#version: 0.2\rl o\rlo w</w>\r",
         "l o 7\nlo w</w> 5\n",  # fastBPE
         "l o\nw </w>\nlo w</w>\n",  # subword-nmt before version 0.2
     ],
