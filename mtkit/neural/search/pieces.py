@@ -13,6 +13,7 @@ from mtkit.neural.search.framing import Framed
 from mtkit.neural.search.tasks import Form, Inputs, Task, length_limit
 from mtkit.neural.source_format import Row, is_symbol
 from mtkit.text.subwords import WholeWords, open_codes
+from mtkit.text.subwords.bpe import CONTINUES
 
 # A term is written out from its words, so the network need not read all of a very long one.
 MAX_TERM_PIECES = 64
@@ -102,11 +103,15 @@ class Pieces:
 
     @functools.cached_property
     def _seen_characters(self) -> set[str]:
-        return set("".join(token for token in self.vocabulary.ids if not is_symbol(token)))
+        return set("".join(self._unmarked(token) for token in self.vocabulary.ids if not is_symbol(token)))
 
     @functools.cached_property
     def _source_only_characters(self) -> set[str]:
-        return self._seen_characters.difference("".join(self._output_ids))
+        return self._seen_characters.difference("".join(map(self._unmarked, self._output_ids)))
+
+    def _unmarked(self, piece: str) -> str:
+        """The mark of a piece that goes on does not show that the model has seen an @."""
+        return piece.removesuffix(CONTINUES) if self.source.joins_next(piece) else piece
 
     def _copies(self, words: Sequence[str], taken: set[int]) -> Iterator[Constraint]:
         """A word with an unseen letter is copied whole, like a name. Of any other, only the unseen characters are."""
@@ -114,7 +119,7 @@ class Pieces:
         for position, word in enumerate(words):
             pieces = self.source.split_word(word)
             start, end = end, end + len(pieces)
-            unseen = [not self._seen_characters.issuperset(piece) for piece in pieces]
+            unseen = [not self._seen_characters.issuperset(self._unmarked(piece)) for piece in pieces]
             if position in taken or not any(unseen):
                 continue
             if all(unseen) or self._is_name(word):
