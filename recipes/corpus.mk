@@ -11,8 +11,10 @@ arguments = SRC_DIR TGT_DIR
 SRC_DIR =
 ## PATH: their translations
 TGT_DIR =
-## one document to a sentence a line; add --wrapped if paragraphs run over several lines
-SPLIT = split-sentences -l $(language)
+## more flags for split-sentences, such as --wrapped if paragraphs run over several lines
+SPLIT_FLAGS =
+## one document to a sentence a line
+SPLIT = split-sentences -l $(language) $(SPLIT_FLAGS)
 ## writes tab-separated paths; the two folders are added as arguments
 ALIGN_DOCUMENTS = align-documents --scores $(threads)
 ## those paths to tab-separated sentence pairs

@@ -22,6 +22,7 @@ def test_from_two_folders_to_a_clean_bitext(tmp_path):
     assert lines_of(tmp_path / "run/corpus.tsv") == pairs[:5] + pairs[6:]
     assert lines_of(tmp_path / "run/rejected.tsv") == [f"{pairs[5]}\tfound in --exclude"]
     assert shell(f"{command} --dry-run", cwd=tmp_path).lines == []
+    assert "split-sentences -l de --wrapped" in shell(f"{command} -n SPLIT_FLAGS=--wrapped", cwd=tmp_path).stdout
     write_lines(tmp_path / "my $texts/de/new.txt", targets[120:])
     assert "align-documents" in shell(f"{command} --dry-run", cwd=tmp_path).stdout
 
