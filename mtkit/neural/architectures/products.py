@@ -1,9 +1,10 @@
 """Matrix products by the fastest route that the device has.
 
 On x86, torch sends float32 products to MKL, which on AMD processors runs at under half the speed of oneDNN,
-the library that torch uses for bfloat16. So large float32 products go to oneDNN too.
+the library that torch uses for bfloat16. So there, large float32 products go to oneDNN too. On Intel's, MKL is faster.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -13,7 +14,14 @@ from torch.nn import functional
 ONEDNN_MIN_MULTIPLICATIONS = 1 << 20  # Below this, its slower call outweighs its faster kernel.
 ROW_MULTIPLE = 32
 
-_HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+def _is_amd() -> bool:
+    with suppress(OSError), open("/proc/cpuinfo", "rb") as description:
+        return b"AuthenticAMD" in description.read(200)
+    return False
+
+
+PREFERS_ONEDNN = torch.backends.mkldnn.is_available() and _is_amd()
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -77,7 +85,7 @@ class _OneDnnLinear(torch.autograd.Function):
 def _suits_onednn(inputs: Tensor, weight: Tensor) -> bool:
     return (
         inputs.numel() * weight.shape[0] >= ONEDNN_MIN_MULTIPLICATIONS
-        and _HAS_ONEDNN
+        and PREFERS_ONEDNN
         and inputs.is_cpu
         and inputs.dtype == torch.float32
         and not torch.is_autocast_enabled("cpu")

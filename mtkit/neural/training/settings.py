@@ -9,7 +9,7 @@ from typing import Any
 # The defaults were chosen on Multi30k with the tiny Transformer, and scale from there.
 REFERENCE_TOKENS = 400_000
 REFERENCE_WIDTH = 128
-REFERENCE_EPOCHS = 8
+REFERENCE_EPOCHS = 6
 REFERENCE_BATCH_TOKENS = 2048
 REFERENCE_RATES = {"muon": 8e-3, "adam": 4e-3}
 MIN_UPDATES = 200

@@ -84,7 +84,9 @@ def test_dropout_is_unbiased_independent_and_differentiated_with_its_own_mask():
 
 
 @pytest.mark.parametrize("outputs", [64, 200])
-def test_large_float32_products(outputs):
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs torch with oneDNN")
+def test_large_float32_products(outputs, monkeypatch):
+    monkeypatch.setattr("mtkit.neural.architectures.products.PREFERS_ONEDNN", True)
     tensors = [torch.randn(shape, requires_grad=True) for shape in ((3, 70, 128), (outputs, 128), (outputs,))]
     assert_same_values_and_gradients(linear(*tensors), functional.linear(*tensors), tensors, 1e-4)
 
