@@ -1,0 +1,138 @@
+"""The recipes that join systems, languages, sentences or factors. Real runs are thorough, and train only briefly."""
+
+import json
+import shlex
+
+import pytest
+from sacrebleu import corpus_bleu
+
+from mtkit.neural.model_directory import read_description
+from tests.support import SAMPLE, run, write
+
+BRIEFLY = [
+    "MERGES=300",
+    "TRAIN_FLAGS=--max-updates 30 --width 32 --heads 2 --feed-forward 64 --encoder-layers 1 --decoder-layers 1",
+]
+QUICK_TUNING = "TUNE=tune-model -tok none --rounds 1 --nbest 10 --beam 10 --threads 1"
+SIZES = {"train": 300, "dev": 20, "test": 20}
+
+
+def sample(name, language):
+    return (SAMPLE / f"{name}.{language}").read_text().splitlines()
+
+
+def write_data(folder, change=lambda lines, language: lines):
+    """The start of the sample. Its third language, "nl", is German backwards."""
+    for name, size in SIZES.items():
+        texts = {language: sample(name, language)[:size] for language in ("en", "de")}
+        texts["nl"] = [line[::-1] for line in texts["de"]]
+        for language, lines in texts.items():
+            write(folder / f"{name}.{language}", "".join(f"{line}\n" for line in change(lines, language)))
+    write(folder / "mono.de", "".join(f"{line}\n" for line in sample("train", "de")[300:1000]))
+    return folder
+
+
+@pytest.fixture
+def data(tmp_path):
+    return write_data(tmp_path)
+
+
+def recipe(name, folder, *more, work="work", status=0):
+    options = ["--src=en", "--tgt=de", *(f"--{name}={name}" for name in SIZES), f"--work={work}", "THREADS=1"]
+    return run("recipe", name, *options, *more, cwd=folder, status=status)
+
+
+def score(work, name="test"):
+    return json.loads((work / f"{name}.bleu").read_text())["score"]
+
+
+def lines(path):
+    return path.read_text().splitlines()
+
+
+@pytest.mark.parametrize(("name", "more", "message"), [
+    ("hybrid", ["NEURAL_SYSTEM=train.en"], "NEURAL_SYSTEM is not a neural system from en to de"),
+    ("backtranslate", [], "give it with --mono"),
+    ("pbsmt", ["FACTOR_LM=2"], "add --factors"),
+    ("pbsmt", ["--tgt=de,nl"], "expected a language code"),
+])
+def test_bad_settings_are_refused_before_any_work(data, name, more, message):
+    assert message in recipe(name, data, *more, status=2).stderr
+    assert not (data / "work").exists()
+
+
+def test_each_corpus_serves_the_target_languages_that_it_has(data):
+    write(data / "more.nl.tsv", "a\tb\n")
+    plan = recipe("nmt", data, "--tgt=de,nl", "--train=more.{tgt}.tsv", "-n").stdout
+    german, dutch = next(line for line in plan.splitlines() if line.startswith("prepare-data")).split(";")
+    assert "more" not in german and "more.nl.tsv" in dutch and "(tokenize -l nl) < data/nl/train.tgt" in plan
+    assert "cannot serve several" in recipe("nmt", data, "--tgt=de,nl", "--train=more.nl.tsv", status=1).stderr
+
+
+@pytest.mark.thorough
+def test_hybrid_reuses_finished_work_and_beats_a_weak_network(data):
+    recipe("nmt", data, *BRIEFLY)
+    neural = score(data / "work")
+    (data / "work/system").rename(data / "neural system")
+    log = recipe("hybrid", data, *BRIEFLY, QUICK_TUNING, "CANDIDATES=4").stderr
+    assert log.count("+ train-nmt") == 2 and score(data / "work") > neural + 10  # only the two judges
+    assert recipe("hybrid", data, *BRIEFLY, QUICK_TUNING, "CANDIDATES=4", "-n").stdout == ""
+
+    (data / "work/stages/reverse/system").rename(data / "reverse")
+    given = ["NEURAL_SYSTEM=neural system", "REVERSE_SYSTEM=reverse", "JUDGES=reverse"]
+    assert "train-nmt" not in recipe("hybrid", data, QUICK_TUNING, "CANDIDATES=4", *given).stderr
+    (data / "neural system").rename(data / "gone")
+    assert run("translate", data / "work/system", stdin=(data / "test.en").read_text()).lines == lines(data / "work/test.hyp")
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("reverse", [["REVERSE=nmt"], ["REVERSE=pbsmt", f"REVERSE_SETTINGS={shlex.quote(QUICK_TUNING)}"]])
+def test_back_translations_are_tagged_and_mixed(data, reverse):
+    recipe("backtranslate", data, "--mono=mono.de", *BRIEFLY, *reverse)
+    stages = data / "work/stages"
+    mixed, real = lines(stages / "mixed.pairs"), lines(stages / "pairs")
+    synthetic = [line for line in mixed if line.startswith("<backtranslated> ")]
+    assert len(real) < len(synthetic) <= len(mixed) - len(synthetic) < len(synthetic) + len(real)
+    assert {line.split("\t")[1] for line in synthetic} <= set(lines(stages / "text/mono.tgt"))
+    assert "tag <backtranslated>" in read_description(data / "work/system/models/main").vocabulary.ids
+    assert len(lines(data / "work/test.hyp")) == SIZES["test"]
+
+
+@pytest.mark.thorough
+def test_several_languages_with_context(tmp_path):
+    def in_documents(sentences, _language):
+        return [line for start in range(0, len(sentences), 5) for line in (*sentences[start : start + 5], "")]
+
+    result = recipe("nmt", write_data(tmp_path, in_documents), "--tgt=de,nl", "CONTEXT=1", *BRIEFLY)
+    work = tmp_path / "work"
+    assert [line.split(":")[0] for line in result.lines] == ["de", "nl"]
+    form = read_description(work / "system/models/main").source_format
+    assert (form.target_languages, form.context) == (["de", "nl"], 1)
+    tags = [line[:6].strip() for line in lines(work / "stages/tagged.pairs")]
+    assert tags == (["<2de>"] * 5 + [""]) * 60 + [""] + (["<2nl>"] * 5 + [""]) * 60
+    dutch = lines(work / "test.nl.hyp")
+    assert list(map(bool, dutch)) == list(map(bool, lines(tmp_path / "test.en")))
+    assert score(work, "test.nl") == round(corpus_bleu(dutch, [lines(tmp_path / "test.nl")]).score, 2)
+
+
+def factored(sentences, _language):
+    """A word's lemma is its first four letters, and its tag the last."""
+    words = [line.replace(".", " .").replace(",", " ,").replace("?", " ?").split() for line in sentences]
+    return [" ".join(f"{word}|{word[:4].lower()}|{word[-1]}" for word in line) for line in words]
+
+
+@pytest.mark.thorough
+def test_factored_recipes(tmp_path):
+    data, work = write_data(tmp_path, factored), tmp_path / "work"
+    unknown = {}
+    for backoff in ("no", "yes"):
+        recipe("pbsmt", data, "--factors", "ALIGN_FACTORS=1-1", "FACTOR_LM=2", f"LEMMA_BACKOFF={backoff}", QUICK_TUNING)
+        records = run("translate", work / "system", "--explain", stdin=(data / "test.en").read_text()).lines
+        unknown[backoff] = sum(len(json.loads(record)["unknown"]) for record in records)
+        assert score(work) > 10 and "|" not in (work / "test.hyp").read_text()
+    assert unknown["yes"] < unknown["no"]
+    assert "factor=1" in (work / "system/models/main/moses.ini").read_text()
+
+    recipe("nmt", data, "--factors", *BRIEFLY)
+    assert read_description(work / "system/models/main").source_format.factors == 2
+    assert "|" not in (work / "test.hyp").read_text()
