@@ -114,7 +114,7 @@ def _uses_ctranslate2(folders: Sequence[Path], settings: SearchSettings) -> bool
         fault = "has changed since it was exported" if is_exported(model) else "has not been exported"
         problem = f"{model} {fault}; run export-model {model} --to ctranslate2"
     elif not find_spec("ctranslate2"):
-        problem = f"{model} is exported, but CTranslate2 is not installed; run pip install 'mtkit[ctranslate2]'"
+        problem = f"{model} is exported, but CTranslate2 is not installed; run pip install ctranslate2"
     else:
         return True
     if settings.engine == "ctranslate2":

@@ -33,7 +33,7 @@ def _load(model: str) -> Any:
     try:
         import spacy
     except ImportError:
-        sys.exit(f"parse_spacy: {sys.executable} has no spaCy; install mtkit[spacy], or use a Python that has it")
+        sys.exit(f"parse_spacy: {sys.executable} has no spaCy; run pip install spacy, or use a Python that has it")
     try:
         pipeline = spacy.load(model, exclude=UNUSED_STAGES)
     except OSError:

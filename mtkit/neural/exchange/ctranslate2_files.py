@@ -17,7 +17,7 @@ def import_ctranslate2() -> Any:
     try:
         import ctranslate2
     except ImportError:
-        raise UserError("CTranslate2 is not installed; run pip install 'mtkit[ctranslate2]'") from None
+        raise UserError("CTranslate2 is not installed; run pip install ctranslate2") from None
     return ctranslate2
 
 
