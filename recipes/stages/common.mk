@@ -55,6 +55,8 @@ data_files = $(foreach set,train dev test,data/$(set).src data/$(set).tgt) data/
 data_check = prepare-data --src $(SRC) --tgt $(TGT) $(DATA) --output data$(foreach language,$(OTHER_TARGETS),\
     ; prepare-data --src $(SRC) --tgt $(language) $(DATA_$(language)) --output data/$(language))
 data_check_files = $(DATA_files)
+# The folder of the test set's reference, which must not have factors.
+references = $(if $(FACTORS),text,data)
 missing_data = $(filter-out $(wildcard $(data_files)),$(data_files))
 data_is_stale := $(if $(missing_data),FORCE,$(call if_changed,data_check,data/checked))
 

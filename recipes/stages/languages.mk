@@ -26,7 +26,7 @@ $(call of_others,tokens,train.tgt dev.tgt): tokens/%: data/% settings/tokenize_t
 $(OTHER_TARGETS:%=truecase.%.tgt): truecase.%.tgt: tokens/%/train.tgt settings/LEARN_TRUECASE
 	($(LEARN_TRUECASE)) < $< > $@.part
 
-other_text_files = $(call of_others,text,train.src train.tgt dev.src dev.tgt) $(call of_others,text,$(if $(FACTORS),test.tgt))
+other_text_files = $(call of_others,text,train.src train.tgt dev.src dev.tgt $(if $(FACTORS),test.tgt))
 ifeq ($(truecasing),)
 $(other_text_files): text/%: $(if $(TOKENIZED),data,tokens)/% $(plain_text_settings)
 	$(plain_text)
@@ -41,8 +41,9 @@ $(OTHER_TARGETS:%=%.pairs): %.pairs: text/%/train.src text/%/train.tgt settings/
 	$(clean_pairs)
 
 # $(call joined,FILES,TAGGED): a file for each language, end to end. Each sentence gets its language's tag if TAGGED.
-joined = awk -v tags='$(if $2,$(patsubst %,<2%> :,$(TGT) $(OTHER_TARGETS)))' 'BEGIN { split(tags, tag, ": ?") } \
-    FNR == 1 && ++file > 1 && $(if $(has_context),1,0) { print "" } { print (NF ? tag[file] : "") $$0 }' $1 > $@.part
+joined = awk -v tags='$(if $2,$(patsubst %,<2%>,$(TGT) $(OTHER_TARGETS)))' -v documents=$(has_context) ' \
+    BEGIN { split(tags, tag) } FNR == 1 && ++file > 1 && documents { print "" } \
+    { print (NF && tags ? tag[file] " " : "") $$0 }' $1 > $@.part
 
 tagged.pairs: $(pairs_kind) $(OTHER_TARGETS:%=%.$(pairs_kind)) $(call settings,source_flags)
 	$(call joined,$(filter-out settings/%,$^),tagged)

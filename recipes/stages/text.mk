@@ -43,7 +43,6 @@ text_files = $(addprefix text/,$(source_sets) $(target_sets))
 # With --factors, which implies --tokenized, target text keeps its factors only for training.
 plain_text = $(if $(and $(FACTORS),$(filter-out train.tgt %.src,$(@F))),select-factors 0 < $< >,cp $<) $@.part
 plain_text_settings = $(call settings,TOKENIZED CASING) $(call optional_setting,FACTORS)
-references = $(if $(FACTORS),text,data)
 ifeq ($(truecasing),)
 $(text_files): text/%: $(if $(TOKENIZED),data,tokens)/% $(plain_text_settings)
 	$(plain_text)

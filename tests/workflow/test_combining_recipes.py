@@ -82,11 +82,12 @@ def test_hybrid_reuses_finished_work_and_beats_a_weak_network(data):
     given = ["NEURAL_SYSTEM=neural system", "REVERSE_SYSTEM=reverse", "JUDGES=reverse"]
     assert "train-nmt" not in recipe("hybrid", data, QUICK_TUNING, "CANDIDATES=4", *given).stderr
     (data / "neural system").rename(data / "gone")
-    assert run("translate", data / "work/system", stdin=(data / "test.en").read_text()).lines == lines(data / "work/test.hyp")
+    again = run("translate", data / "work/system", stdin=(data / "test.en").read_text())
+    assert again.lines == lines(data / "work/test.hyp")
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("reverse", [["REVERSE=nmt"], ["REVERSE=pbsmt", f"REVERSE_SETTINGS={shlex.quote(QUICK_TUNING)}"]])
+@pytest.mark.parametrize("reverse", [[], ["REVERSE=pbsmt", f"REVERSE_SETTINGS={shlex.quote(QUICK_TUNING)}"]])
 def test_back_translations_are_tagged_and_mixed(data, reverse):
     recipe("backtranslate", data, "--mono=mono.de", *BRIEFLY, *reverse)
     stages = data / "work/stages"
