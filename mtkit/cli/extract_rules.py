@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
         if args.trees:
             from mtkit.chart.extraction.tree_grammar import TreeLimits, write_tree_rules
 
-            fallback = min(FALLBACK_WORDS, limits.source_symbols) if args.fallback_words is None else args.fallback_words
+            fallback = FALLBACK_WORDS if args.fallback_words is None else args.fallback_words
             tree_limits = TreeLimits(*limits, args.max_composed or MAX_COMPOSED, fallback)
             write_tree_rules(args.aligned, args.trees, tree_limits, scoring, args.filter, files, workspace)
         else:

@@ -141,7 +141,8 @@ def _parse_side(pieces: Sequence[_Piece]) -> tuple[list[str | Slot], list[tuple[
     values: list[tuple[str, Sequence[str]]] = []
     for kind, text in pieces:
         if kind == "values":
-            values.append((symbols[-1].name if symbols and isinstance(symbols[-1], Slot) else HEAD, _names(text.lower())))
+            owner = symbols[-1].name if symbols and isinstance(symbols[-1], Slot) else HEAD
+            values.append((owner, _names(text.lower())))
         else:
             symbols += [Slot(text)] if kind == "category" else split_tokens(text)
     return symbols, values

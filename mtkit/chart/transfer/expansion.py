@@ -49,7 +49,8 @@ def plain_rules(grammar: TransferGrammar) -> Iterator[PlainRule]:
     of_unknown = defaultdict(list)
     for rule in _wrapped(wrappers[UNKNOWN], wrappers):
         of_unknown[rule.label].append(rule)
-    for rule in _wrapped((one for rule in rules for one in _with_unknowns(rule, of_unknown)), wrappers):
+    variants = (variant for one in rules for variant in _with_unknowns(one, of_unknown))
+    for rule in _wrapped(variants, wrappers):
         yield from (rule, rule._replace(label=ANY_SPAN))
 
 

@@ -4,7 +4,6 @@ A head takes in its dependents one at a time, nearest first, and each step is a 
 speech. A dependent that other words cut off from its head waits for a head further up, so crossing arcs do no harm.
 """
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -15,7 +14,6 @@ from mtkit.streams import UserError, split_tokens
 
 ID, FORM, UPOS, XPOS, HEAD = 0, 1, 3, 4, 6
 NO_HEAD = -1
-MODE = os.environ.get("TREE_MODE", "")
 NOUNS = ("NOUN", "PROPN", "PRON", "NUM")
 
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a range of words written as one, or an empty node
@@ -50,13 +48,13 @@ def _spans(words: Sequence[_Word], name: str) -> list[Span]:
     other_end, head_at = list(range(len(words))), list(range(len(words)))
     for head in reversed(_heads_first(words, name)):
         tag, first, last, before = words[head].tag, head, head, len(spans)
-        left_first = "L" in MODE or ("R" not in MODE and tag in NOUNS)
-        for direction in (-1, 1) if left_first else (1, -1):
+        # A noun takes its article before its modifiers on the right, and a verb its object before its subject.
+        for direction in (-1, 1) if tag in NOUNS else (1, -1):
             while 0 <= (near := first - 1 if direction < 0 else last + 1) < len(words):
                 if not _is_under(words, head_at[near], head):
                     break
                 first, last = min(first, other_end[near]), max(last, other_end[near])
-                spans.append((first, last + 1, f"{PART * ('S' not in MODE)}{tag}P"))
+                spans.append((first, last + 1, f"{PART}{tag}P"))
         if len(spans) > before:
             spans[-1] = (first, last + 1, f"{tag}P")
         other_end[first], other_end[last], head_at[first], head_at[last] = last, first, head, head

@@ -52,7 +52,7 @@ class TreeReader:
             raise UserError(f"{self._name}, line {parse.line}: a tree after the end of {self._text_name}; "
                             "give one tree for each sentence")
         if self._failures:
-            warn(f"{self._name} has an empty tree for {self._failures:,} sentence(s); they count as having no structure")
+            warn(f"{self._name} has an empty tree for {self._failures:,} sentence(s); those get no structure")
 
     def _next_parse(self) -> Parse | None:
         skippable, self._empty_sentences = self._empty_sentences, 0
