@@ -43,7 +43,7 @@ def encode_sentence(request: Request, positions: Sequence[Position], vocabulary:
     stand_ins = np.array([len(position.stand_ins) for position in positions], np.int64)
     in_tree = request.tree.labelled_spans() if request.tree else ()
     spans = [(start, end, name) for start, end, label in in_tree for name in (table_label(label), ANY_NODE)]
-    spans += [(positions[place].start, positions[place].end, NEW_WORD) for place in np.flatnonzero(words == ABSENT)]
+    spans += [(one.start, one.end, NEW_WORD) for one, word in zip(positions, words, strict=True) if word == ABSENT]
     return Sentence(words, _span_labels(spans, positions, vocabulary), stand_ins)
 
 

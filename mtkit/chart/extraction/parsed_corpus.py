@@ -30,7 +30,7 @@ class ParsedCorpus(AlignedCorpus):
     def _add(self, batch: Batch) -> None:
         self._words += map(self.vocabulary.__getitem__, range(len(self._words), len(self.vocabulary)))
         tokens = [self._words[word] for word in batch.source.words.tolist()]
-        nodes, target_lengths = [], np.diff(batch.target.starts).tolist()
+        nodes, target_lengths = list[int](), np.diff(batch.target.starts).tolist()
         for (first, after), targets in zip(pairwise(batch.source.starts.tolist()), target_lengths, strict=True):
             self._line += 1
             tree = self._trees.tree_of(tokens[first:after], self._line)

@@ -43,7 +43,7 @@ class PlainRule(NamedTuple):
 def plain_rules(grammar: TransferGrammar) -> Iterator[PlainRule]:
     """Each comes with its own label, and again as an X that the glue rules can take."""
     _check(grammar)
-    rules, wrappers = [], defaultdict(list)
+    rules, wrappers = list[PlainRule](), defaultdict[str, list[PlainRule]](list)
     for rule in _without_features(grammar):
         (wrappers[rule.only_gap.label] if rule.only_gap else rules).append(rule)
     of_unknown = defaultdict(list)
