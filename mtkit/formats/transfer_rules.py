@@ -74,6 +74,8 @@ def read_transfer_grammar(path: FileName) -> TransferGrammar:
     rules: list[TransferRule] = []
     for number, line in enumerate(read_lines(path), 1):
         try:
+            if "\r" in line.strip():
+                raise _Mistake("a carriage return alone does not end a line; save the file with LF or CRLF")
             if declared := _FEATURE.fullmatch(line):
                 _declare(features, declared[1].lower(), _names(declared[2].lower()))
             elif pieces := list(_pieces(line)):

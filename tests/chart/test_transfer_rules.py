@@ -146,6 +146,7 @@ def test_own_rules_take_precedence_in_a_learned_model_and_use_its_phrases(tmp_pa
     ("N -> N => el N", "N -> N runs in a circle"),
     ("N -> X => X", "use UNKNOWN"),
     ("X -> dog => perro (m)", "can have no values"),
+    ("# nouns\rN -> dog => perro", "a carriage return"),
     ("feature kind = m n", "m is already a value of gender"),
 ])
 def test_a_mistake_names_its_line(tmp_path, line, message):

@@ -90,6 +90,7 @@ def test_a_failed_parse_is_a_flat_tree(capsys):
     ("a\nb c", "trees, line 1: expected word 1"),
     (conllu([0]) + conllu([0]), "trees, line 2: expected word 2"),
     (conllu([0, 3, 2]), "trees, line 2: .* circle"),
+    (conllu([2, 0]).replace("\n", "\r"), "trees, line 1: a carriage return"),
     (conllu([0, 7]), "trees, line 2: .* out of the sentence"),
 ])
 def test_mistakes_name_their_line(trees, message):

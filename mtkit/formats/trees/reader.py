@@ -62,6 +62,8 @@ class TreeReader:
 def _read_parses(lines: Iterable[str], name: str) -> Iterator[Parse]:
     numbered = enumerate(lines, 1)
     for number, line in numbered:
+        if "\r" in line.strip():
+            raise UserError(f"{name}, line {number}: a carriage return alone does not end a line; use LF or CRLF")
         if line.strip() and not line.lstrip().startswith("#"):
             read = read_penn if line.lstrip().startswith("(") else read_conllu
             yield from read(chain([(number, line)], numbered), name)
