@@ -14,5 +14,6 @@ rule-table: clean.src clean.tgt links settings/EXTRACT
 rule_tables = rule-table
 include stages/grammar.mk
 
-model = tuned-model
+include stages/own_rules.mk
+model = $(learned_model)
 include stages/system.mk
