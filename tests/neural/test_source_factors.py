@@ -29,7 +29,7 @@ def model(tmp_path_factory):
 
 
 def test_factors_decide_the_translation(model):
-    requests = requests_for(["can|can|N form999|go|V", "can|can|V form888|eat|V"])
+    requests = requests_for(["can|can|N goes|go|V", "can|can|V eats|eat|V"])
     ranked = open_decoder(model, on_cpu()).decode(requests, 1)
     assert texts(ranked) == [["Dose geht"], ["kann isst"]]
     forced = open_scorer(model, on_cpu()).score(requests, [best.tokens for (best,) in ranked])
@@ -41,10 +41,10 @@ def test_factors_decide_the_translation(model):
 
 def test_translate_takes_factors_from_its_input_or_from_a_tagger(model, tmp_path):
     build_system(tmp_path / "system", [model], "en", "de", TextSteps([], []))
-    lines = ["fly|fly|N form888|eat|V", "", "7|7|NUM form999|go|V"]
+    lines = ["fly|fly|N eats|eat|V", "", "7|7|NUM goes|go|V"]
     assert Translator(tmp_path / "system", on_cpu()).translate(lines) == ["Fliege isst", "", "7 geht"]
-    tagger = "sed 's/fly/fly|fly|V/; s/form999/form999|go|V/'"
-    assert Translator(tmp_path / "system", on_cpu(), prepare=tagger).translate(["fly form999"]) == ["fliegt geht"]
+    tagger = "sed 's/fly/fly|fly|V/; s/goes/goes|go|V/'"
+    assert Translator(tmp_path / "system", on_cpu(), prepare=tagger).translate(["fly goes"]) == ["fliegt geht"]
 
 
 @pytest.mark.parametrize("architecture", ["attention", "rnn", "conv"])

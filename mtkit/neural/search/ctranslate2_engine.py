@@ -97,7 +97,7 @@ class CTranslate2Engine:
 
 
 def _token(ids: int | Sequence[int]) -> str:
-    return FEATURE_SEPARATOR.join(map(str, ids)) if isinstance(ids, Sequence) else str(ids)
+    return str(ids) if isinstance(ids, int) else FEATURE_SEPARATOR.join(map(str, ids))
 
 
 def _device(name: str, cuda_devices: int) -> tuple[str, int]:
