@@ -12,7 +12,7 @@ from mtkit.system.directory import System
 def for_target(system: System, settings: SearchSettings) -> tuple[System, SearchSettings]:
     """The system as it is for the language that `settings` ask for, by default its own, and its models' settings."""
     default, wanted = system.target_language, settings.target_language
-    languages = source_format_of(system.models[0]).target_languages
+    languages = source_format_of(system.models[0]).target_languages if system.models else ()
     if not languages:
         if wanted and wanted != default and not same_language(wanted, default):
             raise UsageError(f"{system.folder} translates only into {default}; leave out --tgt")

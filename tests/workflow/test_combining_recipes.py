@@ -79,8 +79,10 @@ def test_hybrid_reuses_finished_work_and_beats_a_weak_network(data):
     assert recipe("hybrid", data, *BRIEFLY, QUICK_TUNING, "CANDIDATES=4", "-n").stdout == ""
 
     (data / "work/stages/reverse/system").rename(data / "reverse")
-    given = ["NEURAL_SYSTEM=neural system", "REVERSE_SYSTEM=reverse", "JUDGES=reverse"]
-    assert "train-nmt" not in recipe("hybrid", data, QUICK_TUNING, "CANDIDATES=4", *given).stderr
+    run("build-system", "work/stages/tuned-model", "--src=en", "--tgt=de", "--output=phrases", cwd=data)
+    given = ["NEURAL_SYSTEM=neural system", "STATISTICAL_SYSTEM=phrases", "REVERSE_SYSTEM=reverse", "JUDGES=reverse"]
+    log = recipe("hybrid", data, "CANDIDATES=4", *given).stderr
+    assert "train-nmt" not in log and "tune-model" not in log and score(data / "work") > neural + 10
     (data / "neural system").rename(data / "gone")
     again = run("translate", data / "work/system", stdin=(data / "test.en").read_text())
     assert again.lines == lines(data / "work/test.hyp")
