@@ -3,6 +3,7 @@
 import numpy as np
 
 from mtkit.arrays.hashing import mix
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined, kernel
 from mtkit.chart.symbols import GAP, MAX_GAPS
 from mtkit.formats.table_reader import Rows
@@ -29,7 +30,7 @@ def find_faulty_rule(rows: Rows, roles: np.ndarray) -> tuple[int, int]:
             return row, ONLY_A_GAP
         paired = 0
         for link in range(rows.starts[row, 2], rows.starts[row + 1, 2]):
-            here, there = np.int64(rows.links[link, 0]), np.int64(rows.links[link, 1])
+            here, there = plain_int(rows.links[link, 0]), plain_int(rows.links[link, 1])
             if roles[rows.source[source + here]] == GAP or roles[rows.target[target + there]] == GAP:
                 are_unpaired = gaps >> here & target_gaps >> there & 1
                 if not are_unpaired or rows.source[source + here] != rows.target[target + there]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtkit.arrays.hashing import mix
+from mtkit.arrays.instructions import plain_int
 from mtkit.arrays.kernels import inlined
 from mtkit.chart.symbols import MAX_GAPS
 from mtkit.lm.automaton import EMPTY_CONTEXT, Automaton, advance
@@ -69,7 +70,7 @@ def new_hypotheses(count: int, models: Models) -> Hypotheses:
 def score_words(models: Models, rules: Rules, kept: Hypotheses, new: Hypotheses, index: int, model: int) -> float:
     """Fill in the hypothesis' edges, and return what its rule adds to the children's log10 probabilities."""
     node, edges = new.nodes[index], new.edges
-    state, count, is_closed, total, provisional = np.int64(EMPTY_CONTEXT), 0, False, 0.0, 0.0
+    state, count, is_closed, total, provisional = plain_int(EMPTY_CONTEXT), 0, False, 0.0, 0.0
     for position in range(rules.lengths[node.rule]):
         symbol = rules.targets[node.rule, position]
         child = node.children[-1 - symbol] if symbol < 0 else 0
@@ -103,7 +104,7 @@ def hash_words(rules: Rules, nodes: np.ndarray, node: Any) -> None:
     """A polynomial hash, which is the same however the words were put together."""
     code, power = 0, 1
     for position in range(rules.lengths[node.rule]):
-        symbol = np.int64(rules.targets[node.rule, position])
+        symbol = plain_int(rules.targets[node.rule, position])
         if symbol < 0:
             child = nodes[node.children[-1 - symbol]]
             code, power = code * child.words_power + child.words_hash, power * child.words_power
