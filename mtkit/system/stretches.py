@@ -3,6 +3,8 @@
 Words are given by their positions. `inside` is an element's source words, and `free` the target words still to be had.
 """
 
+import math
+from collections.abc import Iterable
 from itertools import pairwise
 
 from mtkit.system.correspondence import Correspondence
@@ -13,6 +15,7 @@ PARTLY_LINKED = 0.3
 CERTAIN = 2.0  # Links make a stretch sure up to 1.
 
 SHORTEST_CONTENT_WORD = 4  # letters; a shorter word without links is more likely an article or a preposition
+LENGTH_SLACK = 3  # letters; without it, the ratio of two short lengths would say too much
 NEIGHBOURHOOD = 40  # words on each side that have a say in where a tag goes
 
 
@@ -63,6 +66,24 @@ def grown(words: Correspondence, stretch: range, inside: range, free: set[int]) 
     return stretch
 
 
+def trimmed(words: Correspondence, stretch: range, inside: range) -> range:
+    """One compound can stand for several words, so a word at the edge with no link inside stays only if length asks."""
+    ratio = _letters(words.target_texts) / _letters(words.source_texts)
+    expected = ratio * _letters(words.source_texts[inside.start : inside.stop])
+
+    def misfit(run: range) -> float:
+        letters = _letters(words.target_texts[run.start : run.stop])
+        return abs(math.log((letters + LENGTH_SLACK) / (expected + LENGTH_SLACK)))
+
+    while len(stretch) > 1 and "-" not in words.target_texts[stretch.start : stretch.stop]:
+        edges = ((stretch[0], stretch[1:]), (stretch[-1], stretch[:-1]))
+        shorter = [rest for word, rest in edges if not any(source in inside for source in words.sources_of[word])]
+        if (best := min([stretch, *shorter], key=misfit)) == stretch:
+            break
+        stretch = best
+    return stretch
+
+
 def best_cut(words: Correspondence, boundary: int) -> int:
     """The place between target words that the fewest links cross; among equals, the nearest in proportion."""
     cuts = words.sentence_cuts
@@ -77,6 +98,10 @@ def best_cut(words: Correspondence, boundary: int) -> int:
         return sum((source < boundary) != (word < cut) for source, word in links), abs(cut - expected)
 
     return min({round(expected), *(word + side for _, word in links for side in (0, 1))}, key=cost)
+
+
+def _letters(texts: Iterable[str]) -> int:
+    return sum(map(len, texts))
 
 
 def _sentence_around(words: Correspondence, source: int) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mtkit.system.correspondence import Correspondence
 from mtkit.system.markup import BREAKS, Element, Markup, Tag
-from mtkit.system.stretches import CERTAIN, best_cut, best_stretch, grown, guessed_stretch
+from mtkit.system.stretches import CERTAIN, best_cut, best_stretch, grown, guessed_stretch, trimmed
 
 OPENING, CLOSING, LONE = "opening", "closing", "lone"
 
@@ -73,7 +73,7 @@ def _share_out(words: Correspondence, insides: Sequence[range], room: range) -> 
             free.difference_update(stretch)
     for index, stretch in stretches.items():
         if sureness[index] < CERTAIN:
-            stretches[index] = grown(words, stretch, insides[index], free)
+            stretches[index] = trimmed(words, grown(words, stretch, insides[index], free), insides[index])
             free.difference_update(stretches[index])
     return stretches
 

@@ -1,0 +1,21 @@
+import pytest
+
+from mtkit.system.correspondence import correspond
+from mtkit.system.markup import lift
+from mtkit.system.tag_placement import place_tags
+from mtkit.text.spans import Span
+
+
+def span_of(word, text):
+    return Span(text.index(word), text.index(word) + len(word))
+
+
+@pytest.mark.parametrize("expected", [
+    "Öffne Feld <b>Schnellsuche</b> jetzt", "Öffne <b>Rasche Suche</b> jetzt",
+])
+def test_unlinked_words_are_taken_as_far_as_their_length_fits(expected):
+    markup, target = lift("Open box <b>Quick Find</b> now"), lift(expected).text
+    linked = ("Open", "Öffne"), ("now", "jetzt")
+    links = [(span_of(word, markup.text), span_of(other, target)) for word, other in linked]
+    sentences = [(Span(0, len(markup.text)), Span(0, len(target)))]
+    assert place_tags(markup, correspond(markup, target, sentences, links, [])) == expected
