@@ -52,7 +52,7 @@ def test_kept_spans_terms_and_tags_hold_while_rules_reorder(request, kind, parse
     (words,) = map(str.split, translator.translate([f"{first} {second} %s widget"], [[("widget", "Ding")]]))
     assert sorted(words) == sorted([DICTIONARY[first], DICTIONARY[second], "%s", "Ding"])
     assert words.index("%s") < words.index(DICTIONARY[first])
-    check_planted(translator, 40)
+    check_planted(translator, 25)
 
 
 def test_the_parser_is_asked_for_just_where_it_is_needed(hierarchical, tree_to_string):

@@ -152,3 +152,14 @@ def test_own_rules_take_precedence_in_a_learned_model_and_use_its_phrases(tmp_pa
 def test_a_mistake_names_its_line(tmp_path, line, message):
     with pytest.raises(UserError, match=f"grammar, line 5: .*{message}"):
         table(tmp_path, f"{NOUNS}{line}\nV -> sleeps => duerme\n")
+
+
+@pytest.mark.thorough
+def test_the_recipe_learns_a_language_model_and_scores_a_test_set(tmp_path):
+    write(tmp_path / "grammar", NOUNS + "N -> bank => banco (m) | orilla (f)\nNP -> ADJ N => N ADJ ; agree gender\n")
+    write(tmp_path / "mono", "Veo la orilla negra.\nLa orilla negra es larga.\n")
+    write(tmp_path / "test.tsv", "Black bank.\tOrilla negra.\n")
+    script = f"{shlex.quote(str(ROOT))}/recipes/rules.sh --src en --tgt es --work run GRAMMAR=grammar --test test.tsv"
+    for more, expected in (("", "Banco negro.\n"), ("--mono mono", "Orilla negra.\n")):
+        shell(f"{script} {more}", cwd=tmp_path)
+        assert (tmp_path / "run" / "test.hyp").read_text() == expected

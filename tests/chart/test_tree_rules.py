@@ -3,7 +3,7 @@ from itertools import product
 from typing import NamedTuple
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from mtkit.arrays.spool import Workspace
@@ -100,7 +100,6 @@ def extract(folder, aligned, trees, limits, filter_text=None):
     return read_table(folder / "rules")
 
 
-@settings(max_examples=80)
 @given(st.lists(parsed_pairs(), min_size=1, max_size=3),
        st.builds(TreeLimits, *map(st.sampled_from, ([10, 3], [8, 5, 2], [20, 4, 2, 1], [1, 0, 2]))))
 def test_equals_the_definition(tmp_path, corpus, limits):
