@@ -7,8 +7,10 @@ REVERSE_SYSTEM =
 ## more variables for the recipe that trains the reverse system, such as 'SIZE=base MERGES=4000'
 REVERSE_SETTINGS =
 
+# $(shell) alone would go through the program that runs stages.
+plain_shell = $(foreach SHELL,/bin/sh,$(foreach .SHELLFLAGS,-c,$(shell $1)))
 # $(call require_system,NAME,SOURCE,TARGET,FILE): the variable is empty, or names such a system whose model has FILE.
-is_system = $(shell grep -qx 'source_language = "$2"' $1/system.toml 2> /dev/null \
+is_system = $(call plain_shell,grep -qx 'source_language = "$2"' $1/system.toml 2> /dev/null \
     && grep -qx 'target_language = "$3"' $1/system.toml && test -e $1/models/main/$4 && echo yes)
 require_system = $(if $($1),$(if $(call is_system,$($1),$2,$3,$4),,\
     $(error setting: $1 is not a $(if $4,$(if $(filter moses.ini,$4),statistical,neural) )system from $2 to $3; \

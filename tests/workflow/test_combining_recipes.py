@@ -51,7 +51,6 @@ def lines(path):
 
 
 @pytest.mark.parametrize(("name", "more", "message"), [
-    ("hybrid", ["NEURAL_SYSTEM=train.en"], "NEURAL_SYSTEM is not a neural system from en to de"),
     ("backtranslate", [], "give it with --mono"),
     ("pbsmt", ["FACTOR_LM=2"], "add --factors"),
     ("pbsmt", ["--tgt=de,nl"], "expected a language code"),
@@ -59,6 +58,15 @@ def lines(path):
 def test_bad_settings_are_refused_before_any_work(data, name, more, message):
     assert message in recipe(name, data, *more, status=2).stderr
     assert not (data / "work").exists()
+
+
+def test_a_finished_system_must_be_of_the_right_kind(data):
+    (data / "old, good/models/main").mkdir(parents=True)
+    write(data / "old, good/models/main/network.toml", "")
+    write(data / "old, good/system.toml", 'source_language = "en"\ntarget_language = "de"\n')
+    assert "train-nmt" not in recipe("hybrid", data, "NEURAL_SYSTEM=old, good", "JUDGES=none", "-n").stdout
+    for name, wanted in (("REVERSE", "neural system from de to en"), ("STATISTICAL", "statistical system")):
+        assert f"is not a {wanted}" in recipe("hybrid", data, f"{name}_SYSTEM=old, good", status=2).stderr
 
 
 def test_each_corpus_serves_the_target_languages_that_it_has(data):
