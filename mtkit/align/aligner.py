@@ -92,7 +92,7 @@ class Aligner:
             (forward, reverse), _ = text.infer(chunk, self.method.stages[-1][0], self.stored.parameters)
             ratios = np.stack([forward.log_ratios, reverse.log_ratios], axis=1)
             lengths = np.stack([np.diff(forward.emitted_starts), np.diff(reverse.emitted_starts)], axis=1)
-            alone = [_sum_lines(surprises[side], chunk.pairs[side]) for side in (1, 0)]
+            alone = [_sum_lines(surprises[side], chunk.pairs[:2][side]) for side in (1, 0)]
             return Alignment(
                 decide(forward, reverse, symmetrize or self.method.symmetrize),
                 np.where(lengths > 0, ratios - np.stack(alone, axis=1), np.nan),

@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 Lanes = Any  # for annotations: only Numba knows the type
+
+intrinsic: Any = extending.intrinsic  # Its own annotation counts the typing context as a caller's argument.
 
 LANES = 16
 _INDEX = ir.IntType(32)

@@ -95,7 +95,8 @@ def rescale(rows: Rows, dirichlet: float, by_source: np.ndarray, by_target: np.n
         for entry in range(np.uint64(start), np.uint64(rows.starts[row + 1])):
             forward, reverse = np.float64(rows.values[entry, 0]), np.float64(rows.values[entry, 1])
             if dirichlet:
-                forward, reverse = _exp_digamma(forward + dirichlet), _exp_digamma(reverse + dirichlet)
+                forward = np.float64(_exp_digamma(forward + dirichlet))
+                reverse = np.float64(_exp_digamma(reverse + dirichlet))
             target, kept = rows.targets[entry], np.uint64(size)
             forward *= by_source[row, 0] * by_target[target, 0]
             reverse *= by_source[row, 1] * by_target[target, 1]

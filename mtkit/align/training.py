@@ -90,7 +90,7 @@ class _Counter:
         sums: list[Arrays] = [{}, {}]
         for chunk, nulls, statistics in self._text.sweeper.map(count_chunk):
             for side in (0, 1):
-                np.add.at(self.evidence.unlinked[side], chunk.pairs[side].words, nulls[side])
+                np.add.at(self.evidence.unlinked[side], chunk.pairs[:2][side].words, nulls[side])
                 sums[side] = {name: sums[side].get(name, 0) + value for name, value in statistics[side].items()}
             progress.advance(len(chunk.pairs.cell_starts) - 1)
         return sums

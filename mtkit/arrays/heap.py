@@ -17,7 +17,7 @@ def push(heap: np.ndarray, size: int, priority: float, item: int) -> int:
     bits = np.int64(np.float32(priority).view(np.int32))
     # Negative floats order backwards as integers, so flip all but their sign.
     ordered = bits ^ ((bits >> 31) & 0x7FFFFFFF)
-    _sift_up(heap, size, (ordered << 32) | (_ITEM_BITS - item))
+    _sift_up(heap, size, (ordered << 32) | (_ITEM_BITS - item))  # type: ignore[arg-type]
     return size + 1
 
 

@@ -34,10 +34,10 @@ _locked: set[Path] = set()
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL and may allocate arrays."""
     folder = _cache_folder(function.__module__, Path(function.__code__.co_filename))
-    config: Any = numba.config
+    config, jit = cast(Any, numba.config), cast(Any, numba.njit)
     saved, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
-        dispatcher: Any = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        dispatcher = jit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     finally:
         config.CACHE_DIR = saved
     if hasattr(dispatcher, "compile"):  # With NUMBA_DISABLE_JIT=1 it is the plain function.

@@ -160,8 +160,8 @@ def job_from(args: argparse.Namespace) -> Job:
         values = {field.name: getattr(args, field.name, None) for field in dataclasses.fields(kind)}
         return {name: value for name, value in values.items() if value is not None}
 
-    parts = {"network": given(NetworkSettings), "training": TrainingSettings(**given(TrainingSettings))}
-    return Job(**given(Job) | parts | {"init": args.init and neural_folder(args.init)})
+    training, init = TrainingSettings(**given(TrainingSettings)), args.init and neural_folder(args.init)
+    return dataclasses.replace(Job(**given(Job)), network=given(NetworkSettings), training=training, init=init)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeAlias
 
 from lxml import etree
 
 from mtkit.streams import FileName, UserError, name_of
 from mtkit.streams.reading import open_input
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut", "x"})  # Their content is markup of the original file.

@@ -102,6 +102,6 @@ def score_sentences(
     for sentence in range(len(scores)):
         total, state = 0.0, start_state
         for position in range(starts[sentence], starts[sentence + 1]):
-            probability, state = advance(automaton, state, np.int64(words[position]))
+            probability, state = advance(automaton, state, np.int64(words[position]))  # type: ignore[arg-type]
             total += probability
         scores[sentence] = total + advance(automaton, state, end_word)[0]

@@ -33,6 +33,7 @@ def assemble(parts: ModelParts) -> ModelConfig:
     """The starting weights are those of Moses' training script."""
     sides = {"input-factor": "0", "output-factor": ",".join(map(str, range(1 + len(parts.factor_models))))}
     tables = [*parts.tables, *([parts.lemma_table] if parts.lemma_table else [])]
+    features: list[tuple[str, str, dict[str, str], list[float]]]
     features = [(Kind.WORDS.value, "WordPenalty0", {}, [-1.0]), (Kind.PHRASES.value, "PhrasePenalty0", {}, [0.2])]
     for number, (path, scores) in enumerate(tables):
         settings = {"num-features": str(scores), "table-limit": str(TABLE_LIMIT), **sides, "path": path}

@@ -4,11 +4,13 @@ import io
 import logging
 import warnings
 from collections.abc import Callable, Iterable
+from typing import Any
 
 logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It chats about its font cache, even while being imported.
 
-from matplotlib import cycler, font_manager, style  # noqa: E402
+from matplotlib import font_manager, style  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
+from matplotlib.rcsetup import cycler  # noqa: E402
 
 from mtkit.streams import warn  # noqa: E402
 
@@ -54,7 +56,7 @@ def render(draw: Callable[[Figure], None], file_format: str, labels: Iterable[st
     return file.getvalue()
 
 
-def look_of(series: int) -> dict[str, str]:
+def look_of(series: int) -> dict[str, Any]:
     return {"color": COLOURS[series % len(COLOURS)], "marker": MARKERS[series % len(MARKERS)]}
 
 

@@ -76,7 +76,7 @@ def _frame(
     if label_rows:
         axes.set_yticks(range(len(source)), map(_label, source))
     if label_columns:
-        slant = {"rotation": 55, "rotation_mode": "anchor", "ha": "left", "va": "center"}
+        slant: dict[str, Any] = {"rotation": 55, "rotation_mode": "anchor", "ha": "left", "va": "center"}
         axes.set_xticks(range(len(target)), map(_label, target), **slant)
 
 

@@ -137,7 +137,8 @@ def _stand_ins(text: str) -> Iterator[str]:
 
 def _with_names(source: Source) -> list[Fixed]:
     """The fixed spans, with each number widened to the Latin letters that it touches."""
-    text, widened = source.text, []
+    text = source.text
+    widened: list[Fixed] = []
     limits = [*(fixed.span.start for fixed in source.fixed[1:]), len(text)]
     for fixed, limit in zip(source.fixed, limits, strict=False):
         if fixed.kind == NUMBER:

@@ -26,7 +26,7 @@ def optimize(pool: CandidatePool, initial: Features, settings: OptimizerSettings
     """Never worse on the pool than `initial`. A feature that tells no two candidates apart keeps its weight."""
     weights = pool.layout.matrix([initial])[0]
     lists = pool.merged()
-    tuned = lists.features.any(axis=1)
+    tuned = np.count_nonzero(lists.features, axis=1) > 0
     tuned[pool.layout.columns.get(UNKNOWN_WORD_PENALTY, range(0))] = False
     candidates = Candidates(lists.starts, lists.features[tuned], weights[~tuned] @ lists.features[~tuned], lists.counts)
     best = start = rank(candidates, weights[tuned])

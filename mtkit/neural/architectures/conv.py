@@ -10,7 +10,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mtkit.neural.architectures.layers import Norm, attend_across, dropped, padding_bias, sinusoids, with_positions
+from mtkit.neural.architectures.layers import (
+    Norm,
+    attend_across,
+    dropped,
+    layer_list,
+    padding_bias,
+    sinusoids,
+    with_positions,
+)
 from mtkit.neural.architectures.products import Linear, with_round_rows
 from mtkit.neural.network import Network, State, Step
 from mtkit.neural.network_settings import NetworkSettings
@@ -48,8 +56,8 @@ class DecoderLayer(nn.Module):
 class Conv(Network):
     def __init__(self, settings: NetworkSettings, dropout: float = 0.0) -> None:
         super().__init__(settings, dropout)
-        self.encoder = nn.ModuleList(GatedConvolution(settings) for _ in range(settings.encoder_layers))
-        self.decoder = nn.ModuleList(DecoderLayer(settings) for _ in range(settings.decoder_layers))
+        self.encoder = layer_list(GatedConvolution(settings) for _ in range(settings.encoder_layers))
+        self.decoder = layer_list(DecoderLayer(settings) for _ in range(settings.decoder_layers))
         self.encoder_norm = Norm(settings.width, feeds_products=False)
         self.decoder_norm = Norm(settings.width, feeds_products=True)
         self.attention_layers = settings.decoder_layers

@@ -1,7 +1,9 @@
 """Operations that several architectures use. Training on the CPU runs them as fused kernels."""
 
 import functools
+from collections.abc import Iterable, Sequence
 from types import ModuleType
+from typing import TypeVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -109,3 +111,11 @@ def _sinusoids(length: int, width: int, device: torch.device) -> Tensor:
     frequencies = 10_000 ** (-torch.arange(0, width, 2, dtype=torch.float64) / width)
     angles = torch.arange(length)[:, None] * frequencies
     return torch.cat([angles.sin(), angles.cos()], dim=1)[:, :width].float().to(device)
+
+
+Layer = TypeVar("Layer", bound=nn.Module)
+
+
+def layer_list(layers: Iterable[Layer]) -> Sequence[Layer]:
+    """A ModuleList, whose items keep their type."""
+    return cast(Sequence[Layer], nn.ModuleList(layers))

@@ -1,6 +1,6 @@
 """The Transformer of Vaswani et al. (2017), arXiv:1706.03762, with layer norm before or after each block."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -12,6 +12,7 @@ from mtkit.neural.architectures.layers import (
     attend_across,
     attend_within,
     dropped,
+    layer_list,
     padding_bias,
     sinusoids,
     split_heads,
@@ -23,7 +24,11 @@ from mtkit.neural.network import Network, State, Step
 from mtkit.neural.network_settings import NetworkSettings
 from mtkit.neural.sentences import Sentences
 
-ACTIVATIONS = {"relu": functional.relu, "gelu": functional.gelu, "swish": functional.silu}
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": functional.relu,
+    "gelu": functional.gelu,
+    "swish": functional.silu,
+}
 
 
 @dataclass
@@ -118,8 +123,8 @@ class DecoderLayer(EncoderLayer):
 class Transformer(Network):
     def __init__(self, settings: NetworkSettings, dropout: float = 0.0) -> None:
         super().__init__(settings, dropout)
-        self.encoder = nn.ModuleList(EncoderLayer(settings, dropout) for _ in range(settings.encoder_layers))
-        self.decoder = nn.ModuleList(DecoderLayer(settings, dropout) for _ in range(settings.decoder_layers))
+        self.encoder = layer_list(EncoderLayer(settings, dropout) for _ in range(settings.encoder_layers))
+        self.decoder = layer_list(DecoderLayer(settings, dropout) for _ in range(settings.decoder_layers))
         final_norm = Norm if settings.norm == "pre" else nn.Identity
         self.encoder_norm, self.decoder_norm = (final_norm(settings.width, feeds_products=True) for _ in range(2))
         self.attention_layers = settings.decoder_layers

@@ -68,7 +68,7 @@ def read_marian(folder: Path) -> Marian:
         raise UserError(f"{folder} lacks the setting or weight {error}; download the whole model again") from None
     except (IndexError, RuntimeError, TypeError):
         raise UserError(f"{folder}: weights, vocabulary and config.json do not match; download them again") from None
-    description = ModelDescription(settings, vocabulary, *codes)
+    description = ModelDescription(settings, vocabulary, source_codes=codes[0], target_codes=codes[1])
     return Marian(description, weights, tokenizer.get("source_lang"), tokenizer.get("target_lang"))
 
 

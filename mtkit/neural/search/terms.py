@@ -155,7 +155,7 @@ class TermSearch(BeamSearch):
     def _bar_pieces(self, log_probabilities: torch.Tensor) -> None:
         """A free piece must not end the sentence too soon, write a term a second time, or add letters to one."""
         forms, tensor = self._forms, self.predictor.tensor
-        log_probabilities[:, :, self.end].masked_fill_(tensor(self._unmet.any(axis=2)), -np.inf)
+        log_probabilities[:, :, self.end].masked_fill_(tensor(np.asarray(self._unmet.any(axis=2))), -np.inf)
 
         prefixes = forms.prefixes[:, None]
         follows_prefix = ((self._recent[:, :, None] == prefixes) | (prefixes == ANY)).all(axis=3)

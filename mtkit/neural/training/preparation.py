@@ -36,7 +36,7 @@ class Prepared(NamedTuple):
 def prepare(job: Job, interruption: Interruption) -> Prepared:
     dev_rows = list(read_rows(job.dev))  # Before the long work, in case they are at fault.
     batches = read_row_batches(job.bitext)
-    name = " and ".join(map(name_of, job.bitext or [None]))
+    name = " and ".join(map(name_of, job.bitext or ["-"]))
     if job.init:
         description = _inherited_description(job, job.init)
         form = _source_format(job, description.source_format, dev_rows)

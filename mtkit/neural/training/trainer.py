@@ -39,7 +39,7 @@ def train(job: Job, interruption: Interruption, clock: Callable[[], float] = tim
     """Train or resume. `clock` gives the seconds that `max_minutes` counts."""
     folder = RunFolder(job.output)
     with join_team(job.device) as team, folder.claimed(job.codes) if team.leads else nullcontext():
-        if team.size > 1 and any(map(is_standard_stream, [*(job.bitext or [None]), *job.dev])):
+        if team.size > 1 and any(map(is_standard_stream, [*(job.bitext or ["-"]), *job.dev])):
             raise UsageError("under torchrun every process reads the whole corpus, so name files instead of a pipe")
         try:
             with own_copy_of_codes(job) as job:

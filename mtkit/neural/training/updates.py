@@ -42,8 +42,8 @@ class Updater:
             seed_torch(team.device, self._settings.seed, number, part)
             # Every process must take part in the exchange of gradients, even one left without a pair.
             share, present = (pairs[part::parts], 1) if part < len(pairs) else (pairs[:1], 0)
-            more_to_come = isinstance(self._forward, DistributedDataParallel) and part + team.size < parts
-            with self._forward.no_sync() if more_to_come else nullcontext():
+            forward, is_last = self._forward, part + team.size >= parts
+            with forward.no_sync() if isinstance(forward, DistributedDataParallel) and not is_last else nullcontext():
                 # DistributedDataParallel takes the mean over processes, where the sum is wanted.
                 loss += present * self._backpropagate(share, present * team.size / tokens)
         if self._settings.clip_norm:

@@ -84,4 +84,4 @@ def shift_and_reduce(nodes: np.ndarray, node: Any) -> None:
         start, end = min(start, nodes[below].block_start), max(end, nodes[below].block_end)
         below = nodes[below].below
     node.block_start, node.block_end, node.below = start, end, below
-    node.blocks_hash = mix(nodes[below].blocks_hash, (start << 16) | end)
+    node.blocks_hash = mix(nodes[below].blocks_hash, (start << 16) | end)  # type: ignore[arg-type]

@@ -144,7 +144,7 @@ def _reordering_signature(rules: Rules, choices: Choices, nodes: np.ndarray, nod
 
 @inlined
 def _with_forward_score(signature: int, reordering: np.ndarray, option: int, orientation: int) -> int:
-    return mix(signature, np.float32(reordering[option, FORWARD + orientation]).view(np.int32))
+    return mix(signature, np.float32(reordering[option, FORWARD + orientation]).view(np.int32))  # type: ignore[arg-type]
 
 
 @step

@@ -52,7 +52,8 @@ class BpeSegmenter(Segmenter):
         heap = [(ranks[pair], position) for position, pair in pairs if pair in ranks]
         heapify(heap)
         while heap:
-            chosen, joined, overlooked = -1, [], []
+            joined: list[int] = []
+            chosen, overlooked = -1, []
             while heap and (not joined or heap[0][0] == chosen):
                 rank, left = heappop(heap)
                 right = after[left]

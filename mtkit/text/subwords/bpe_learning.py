@@ -44,7 +44,7 @@ class _Pairs:
     def merge(self, pair: str, joined: str) -> set[str]:
         """Replace the pair everywhere, and return the pairs whose counts rose."""
         words, counts, places = self._words, self.counts, self._places
-        first, second = pair
+        first, second = pair[0], pair[1]
         risen = set()
         for index in places.pop(pair):
             word, frequency = words[index], self._frequencies[index]
