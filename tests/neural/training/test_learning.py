@@ -27,6 +27,7 @@ def test_each_architecture_learns_a_rule_and_applies_it_to_new_lines(architectur
         tmp_path / "model", *corpus_arguments(tmp_path, lines, [line[::step] for line in lines]),
         "--arch", architecture, "--max-updates", 200, "--batch-tokens", 192, "--learning-rate", 0.02, "--dropout", 0,
         "--device", device, "--precision", "float32" if device == "cpu" else "auto", "--average", 1,
+        "--validate-every", 200,
     )
     right = [output == line[::step] for output, line in zip(translate(model, unseen, device), unseen, strict=True)]
     assert sum(right) >= 0.8 * len(right)
