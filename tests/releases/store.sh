@@ -49,7 +49,7 @@ compile-model --own-rules rules --output rules-model
 system rules rules-model
 
 learn-bpe -s 20 tok.en tok.de > codes
-learn-bpe --type sentencepiece -s 40 tok.en tok.de > sentencepiece
+learn-bpe --type sentencepiece -s 40 tok.en tok.de > unigrams
 network() {
     train-nmt "$2" tok.de --dev "$2" tok.de --output "$1" --max-updates 200 --validate-every 200 --learning-rate 0.02 \
         --dropout 0 --width 16 --encoder-layers 1 --decoder-layers 1 --precision float32 --threads 1 "${@:3}"
@@ -62,7 +62,7 @@ export-model "$stored/transformer" --to shortlist --lexicon lexicon
 printf '%s\n' 'Net= 1 0' 'Words= 0.1' > weights
 system hybrid "$stored/transformer" phrase --feature Net=neural:"$stored/transformer" --feature Words=lm:lm.arpa \
     --weights weights
-network "$stored/attention" tok.en --arch attention --codes sentencepiece
+network "$stored/attention" tok.en --arch attention --codes unigrams
 network "$stored/conv" tok.en --arch conv
 network "$stored/rnn" tok.en --arch rnn --cell lstm
 sed 's/^/<2de> /' factored.en > tagged.en
