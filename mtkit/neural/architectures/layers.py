@@ -1,7 +1,7 @@
 """Operations that several architectures use. Training on the CPU runs them as fused kernels."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import ModuleType
 from typing import TypeVar, cast
 
@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mtkit.neural.architectures.products import product_dtype
+from mtkit.neural.architectures.products import linear, product_dtype
 from mtkit.neural.sentences import Sentences
 
 # The kernels run on one thread, so with enough threads torch's own operations overtake them.
@@ -35,18 +35,36 @@ class Norm(nn.LayerNorm):
         self.feeds_products = feeds_products
 
     def forward(self, inputs: Tensor) -> Tensor:
+        return self.branch(inputs)[0]
+
+    def branch(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The normed inputs, and the inputs as the residual stream should carry them on."""
         if kernels := kernels_for(inputs, inputs.shape[-1]):
             dtype = product_dtype(inputs.device) if self.feeds_products else inputs.dtype
             return kernels.Norm.apply(inputs, self.weight, self.bias, self.eps, dtype)
-        return super().forward(inputs)
+        return super().forward(inputs), inputs
 
 
 def dropped(values: Tensor, rate: float, added_to: Tensor | None = None) -> Tensor:
     """Dropout, and with it the sum that ends a residual branch."""
     if rate and (kernels := kernels_for(values, values.shape[-1])):
-        return kernels.Dropout.apply(values, rate, added_to)
+        return kernels.Dropout.apply(values, None, rate, added_to)
     values = functional.dropout(values, rate) if rate else values
     return values if added_to is None else added_to + values
+
+
+def added_branch(stream: Tensor, layer: nn.Linear, inputs: Tensor, rate: float) -> Tensor:
+    """stream + dropout(layer(inputs))"""
+    if rate and (kernels := kernels_for(inputs, layer.out_features)):
+        return kernels.Dropout.apply(linear(inputs, layer.weight), layer.bias, rate, stream)
+    return dropped(layer(inputs), rate, added_to=stream)
+
+
+def activated(layer: nn.Linear, inputs: Tensor, activation: Callable[[Tensor], Tensor]) -> Tensor:
+    """activation(layer(inputs))"""
+    if activation is functional.relu and (kernels := kernels_for(inputs, layer.out_features)):
+        return kernels.Rectifier.apply(linear(inputs, layer.weight), layer.bias)
+    return activation(layer(inputs))
 
 
 def attend_within(projected: Tensor, sentences: Sentences, heads: int, causal: bool) -> Tensor:

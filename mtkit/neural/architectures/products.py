@@ -45,6 +45,14 @@ def weight_gradient(d_outputs: Tensor, inputs: Tensor) -> Tensor:
     return transposed(_onednn_linear(transposed(inputs), d_outputs.T))
 
 
+def add_weight_gradient(total: Tensor, d_outputs: Tensor, inputs: Tensor) -> None:
+    """To a float32 total, in the product's own pass where torch can."""
+    if inputs.dtype == total.dtype and not _suits_onednn(inputs, d_outputs.T):
+        total.addmm_(d_outputs.T, inputs)
+    else:
+        total.add_(weight_gradient(d_outputs, inputs))
+
+
 def with_round_rows(matrix: Tensor) -> Tensor:
     """Add rows of zeros on the CPU, where oneDNN generates code for each new shape at the cost of several products."""
     spare = -len(matrix) % ROW_MULTIPLE

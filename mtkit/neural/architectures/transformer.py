@@ -9,6 +9,8 @@ from torch.nn import functional
 
 from mtkit.neural.architectures.layers import (
     Norm,
+    activated,
+    added_branch,
     attend_across,
     attend_within,
     dropped,
@@ -59,11 +61,12 @@ class Block(nn.Module):
         self.norm = Norm(settings.width, feeds_products=self.norm_first)
         self.output = Linear(inner_width, settings.width)
 
-    def enter(self, stream: Tensor) -> Tensor:
-        return self.norm(stream) if self.norm_first else stream
+    def enter(self, stream: Tensor) -> tuple[Tensor, Tensor]:
+        """The branch's inputs, and the stream for `leave`."""
+        return self.norm.branch(stream) if self.norm_first else (stream, stream)
 
     def leave(self, stream: Tensor, inner: Tensor) -> Tensor:
-        stream = dropped(self.output(inner), self.dropout * self.training, added_to=stream)
+        stream = added_branch(stream, self.output, inner, self.dropout * self.training)
         return stream if self.norm_first else self.norm(stream)
 
 
@@ -73,11 +76,12 @@ class SelfAttention(Block):
         self.query_key_value = Linear(settings.width, 3 * settings.width)
 
     def forward(self, stream: Tensor, sentences: Sentences, causal: bool) -> Tensor:
-        projected = self.query_key_value(self.enter(stream))
-        return self.leave(stream, attend_within(projected, sentences, self.heads, causal))
+        inputs, stream = self.enter(stream)
+        return self.leave(stream, attend_within(self.query_key_value(inputs), sentences, self.heads, causal))
 
     def step(self, stream: Tensor, cache: Tensor, ancestry: Tensor) -> Tensor:
-        projected, columns = self.query_key_value(self.enter(stream)), ancestry.shape[2]
+        inputs, stream = self.enter(stream)
+        projected, columns = self.query_key_value(inputs), ancestry.shape[2]
         cache[:, :, columns - stream.shape[1] : columns] = split_heads(projected, 3 * self.heads)[:, self.heads :]
         return self.leave(stream, attend_step(projected, cache, ancestry)[0])
 
@@ -89,11 +93,13 @@ class SourceAttention(Block):
         self.key_value = Linear(settings.width, 2 * settings.width)
 
     def forward(self, stream: Tensor, target: Sentences, encoded: Tensor, source: Sentences) -> Tensor:
-        queries = self.query(self.enter(stream))
-        return self.leave(stream, attend_across(queries, target, self.key_value(encoded), source, self.heads))
+        inputs, stream = self.enter(stream)
+        queries, memory = self.query(inputs), self.key_value(encoded)
+        return self.leave(stream, attend_across(queries, target, memory, source, self.heads))
 
     def step(self, stream: Tensor, memory: Tensor, padding: Tensor, report: bool) -> tuple[Tensor, Tensor | None]:
-        context, weights = attend_step(self.query(self.enter(stream)), memory, padding, report)
+        inputs, stream = self.enter(stream)
+        context, weights = attend_step(self.query(inputs), memory, padding, report)
         return self.leave(stream, context), weights
 
 
@@ -104,7 +110,8 @@ class FeedForward(Block):
         self.activation = ACTIVATIONS[settings.activation]
 
     def forward(self, stream: Tensor) -> Tensor:
-        return self.leave(stream, self.activation(self.input(self.enter(stream))))
+        inputs, stream = self.enter(stream)
+        return self.leave(stream, activated(self.input, inputs, self.activation))
 
 
 class EncoderLayer(nn.Module):

@@ -10,7 +10,15 @@ from torch.autograd import Function
 from mtkit.neural.fused.attention_kernels import Layout, Scratch, attention_backward, attention_forward
 from mtkit.neural.fused.lanes import LANES
 from mtkit.neural.fused.loss_kernels import cross_entropy_gradient
-from mtkit.neural.fused.row_kernels import drop, norm_backward, norm_forward, transpose
+from mtkit.neural.fused.row_kernels import (
+    drop,
+    drop_backward,
+    norm_backward,
+    norm_forward,
+    rectify,
+    rectify_backward,
+    transpose,
+)
 
 _NOTHING = np.zeros((0, 0), np.float32)
 
@@ -49,38 +57,69 @@ class Attention(Function):
 
 
 class Norm(Function):
+    """Gives the normed rows, and the inputs again: a gradient that reaches those is added without a pass of its own."""
+
     @staticmethod
-    def forward(saved: Any, inputs: Tensor, gain: Tensor, bias: Tensor, epsilon: float, dtype: torch.dtype) -> Tensor:
+    def forward(
+        saved: Any, inputs: Tensor, gain: Tensor, bias: Tensor, epsilon: float, dtype: torch.dtype
+    ) -> tuple[Tensor, Tensor]:
         rows, outputs = as_matrix(inputs), torch.empty(inputs.shape, dtype=dtype)
         saved.moments = np.empty((len(rows), 2), np.float32)
         norm_forward(rows, as_matrix(gain), as_matrix(bias), epsilon, saved.moments, as_matrix(outputs))
         saved.save_for_backward(inputs, gain)
-        return outputs
+        saved.set_materialize_grads(False)
+        return outputs, inputs
 
     @staticmethod
     def backward(saved: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
         inputs, gain = saved.saved_tensors
         d_inputs, d_gain_and_bias = inputs.new_empty(inputs.shape), torch.zeros(2, len(gain))
-        gradients = map(as_matrix, (d_outputs[0], d_inputs, d_gain_and_bias))
+        gradients = map(_as_optional_matrix, (*d_outputs, d_inputs, d_gain_and_bias))
         norm_backward(as_matrix(inputs), as_matrix(gain), saved.moments, *gradients)
         return d_inputs, *d_gain_and_bias, None, None
 
 
 class Dropout(Function):
-    """Dropout, added to a float32 residual `stream` if there is one."""
+    """dropout(inputs + bias) + stream, of which `bias` and the float32 `stream` are optional.
+
+    With a bias, `inputs` must be a product that nothing else reads, since it may be overwritten.
+    """
 
     @staticmethod
-    def forward(saved: Any, inputs: Tensor, rate: float, stream: Tensor | None) -> Tensor:
+    def forward(saved: Any, inputs: Tensor, bias: Tensor | None, rate: float, stream: Tensor | None) -> Tensor:
         saved.rate, saved.seed, saved.dtype = rate, int(torch.randint(1 << 32, ())), inputs.dtype
-        outputs = (inputs if stream is None else stream).new_empty(inputs.shape)
-        drop(as_matrix(inputs), rate, saved.seed, _NOTHING if stream is None else as_matrix(stream), as_matrix(outputs))
+        if bias is not None and inputs.dtype == torch.float32:
+            saved.mark_dirty(outputs := inputs)
+        else:
+            outputs = (inputs if stream is None else stream).new_empty(inputs.shape)
+        added = _as_optional_matrix(stream)
+        drop(as_matrix(inputs), _as_optional_matrix(bias), rate, saved.seed, added, as_matrix(outputs))
         return outputs
 
     @staticmethod
     def backward(saved: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
-        d_inputs = torch.empty(d_outputs[0].shape, dtype=saved.dtype)
-        drop(as_matrix(d_outputs[0]), saved.rate, saved.seed, _NOTHING, as_matrix(d_inputs))
-        return d_inputs, None, d_outputs[0] if saved.needs_input_grad[2] else None
+        incoming, (_, has_bias, _, has_stream) = d_outputs[0], saved.needs_input_grad
+        d_inputs, d_bias = torch.empty(incoming.shape, dtype=saved.dtype), torch.zeros(incoming.shape[-1])
+        drop_backward(as_matrix(incoming), saved.rate, saved.seed, as_matrix(d_inputs), as_matrix(d_bias))
+        return d_inputs, d_bias if has_bias else None, None, incoming if has_stream else None
+
+
+class Rectifier(Function):
+    """relu(product + bias) for one further product to read. It overwrites its input, and that product's gradient."""
+
+    @staticmethod
+    def forward(saved: Any, product: Tensor, bias: Tensor) -> Tensor:
+        rectify(as_matrix(product), as_matrix(bias))
+        saved.mark_dirty(product)
+        saved.save_for_backward(product)
+        return product
+
+    @staticmethod
+    def backward(saved: Any, *d_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        (outputs,) = saved.saved_tensors
+        gradient, d_bias = d_outputs[0].contiguous(), torch.zeros(outputs.shape[-1])
+        rectify_backward(*map(as_matrix, (outputs, gradient, d_bias)))
+        return gradient, d_bias
 
 
 def logits_to_gradient(
@@ -102,6 +141,10 @@ def transposed(matrix: Tensor) -> Tensor:
     result = matrix.new_empty(matrix.shape[::-1])
     transpose(as_matrix(matrix), result.numpy())
     return result
+
+
+def _as_optional_matrix(tensor: Tensor | None) -> np.ndarray:
+    return _NOTHING if tensor is None else as_matrix(tensor)
 
 
 def _blank(like: Tensor, width: int, lengths: np.ndarray) -> Tensor:

@@ -176,6 +176,17 @@ def maximum(_typing: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
+def where_positive(_typing: Any, tested: Any, values: Any) -> Any:
+    """`values` in the lanes where `tested` is above zero, and zero in the others."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        zeros = _all(_FLOATS, 0)
+        return builder.select(builder.fcmp_ordered(">", arguments[0], zeros), arguments[1], zeros)
+
+    return Lanes(Lanes, Lanes), generate
+
+
+@intrinsic
 def masked(_typing: Any, values: Any, count: Any) -> Any:
     """The first `count` values, and minus infinity in the other lanes."""
 

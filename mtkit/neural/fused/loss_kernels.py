@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtkit.arrays.kernels import kernel, step
-from mtkit.neural.fused.lanes import LANES, exp, highest, load, maximum, repeated, store, total
+from mtkit.neural.fused.lanes import LANES, exp, highest, load, maximum, prefetch, repeated, store, total
 
 
 @kernel
@@ -49,6 +49,7 @@ def _softmax(logits: np.ndarray, row: int, bias: np.ndarray, gold: int, scratch:
         values = exp(load(scratch, twin, column) - peak)
         store(scratch, twin, column, values)
         sums += values
+        prefetch(logits, row + 1, column)  # This pass is all arithmetic, so the next row comes for free.
     share = 1 / total(sums)
     for column in range(0, logits.shape[1], LANES):
         store(scratch, twin, column, load(scratch, twin, column) * share)

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from mtkit.neural.architectures.layers import KERNEL_LANES, kernels_for
-from mtkit.neural.architectures.products import linear, product_dtype, weight_gradient, with_round_rows
+from mtkit.neural.architectures.products import add_weight_gradient, linear, product_dtype, with_round_rows
 from mtkit.neural.network import Network
 
 CPU_CHUNK_ROWS = 512
@@ -43,15 +43,13 @@ def output_gradients(network: Network, hidden: Tensor, gold: Tensor, objective: 
         spare = -size % KERNEL_LANES
         weight = functional.pad(network.output_weight.to(dtype), (0, 0, 0, spare))
         bias = functional.pad(network.output_bias, (0, spare), value=-1e30)
-        loss, d_bias, d_hidden, d_weight = bias.new_zeros(()), torch.zeros_like(bias), [], None
+        loss, d_bias, d_weight, d_hidden = bias.new_zeros(()), torch.zeros_like(bias), bias.new_zeros(weight.shape), []
         to_gradient = kernels.logits_to_gradient if kernels else _logits_to_gradient
         for rows, answers in zip(with_round_rows(hidden.to(dtype)).split(chunk), gold.split(chunk), strict=True):
             logits = linear(rows, weight)
             loss += to_gradient(logits, bias, answers, size, *objective, d_bias)
             d_hidden.append(linear(logits, weight.T))
-            d_chunk = weight_gradient(logits, rows)
-            d_weight = d_chunk.float() if d_weight is None else d_weight.add_(d_chunk)
-        assert d_weight is not None
+            add_weight_gradient(d_weight, logits, rows)
         return OutputGradients(loss, torch.cat(d_hidden)[: len(hidden)], d_weight[:size], d_bias[:size])
 
 

@@ -83,6 +83,22 @@ def test_dropout_is_unbiased_independent_and_differentiated_with_its_own_mask():
         assert (kept & other).float().mean() == pytest.approx(0.49, abs=0.005)
 
 
+@each_dtype
+def test_a_residual_branch(dtype):
+    norm, inner, outer = layers.Norm(32, feeds_products=True), torch.nn.Linear(32, 48), torch.nn.Linear(48, 32)
+    stream = torch.randn(40, 32, requires_grad=True)
+    with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
+        inputs, carried = norm.branch(stream)
+        hidden = layers.activated(inner, inputs, functional.relu)
+        ours = layers.added_branch(carried, outer, hidden, 0.25)
+    assert (hidden.grad_fn.name(), ours.grad_fn.name()) == ("RectifierBackward", "DropoutBackward")
+    before_relu = inner(functional.layer_norm(stream, (32,), norm.weight, norm.bias))
+    torch.testing.assert_close(hidden.float(), before_relu.relu(), atol=tolerance_of(dtype), rtol=0)
+    theirs = stream + outer(before_relu * (hidden > 0)) * (ours != stream) / 0.75
+    tensors = [stream, *norm.parameters(), *inner.parameters(), *outer.parameters()]
+    assert_same_values_and_gradients(ours, theirs, tensors, 3 * tolerance_of(dtype))
+
+
 @pytest.mark.parametrize("outputs", [64, 200])
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs torch with oneDNN")
 def test_large_float32_products(outputs, monkeypatch):
