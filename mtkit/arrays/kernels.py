@@ -20,7 +20,9 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import binding
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 from mtkit.streams import UserError, report
 
@@ -35,13 +37,15 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL and may allocate arrays."""
     folder = _cache_folder(function.__module__, Path(function.__code__.co_filename))
     config, jit = cast(Any, numba.config), cast(Any, numba.njit)
+    dispatcher = jit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    if dispatcher is function:  # NUMBA_DISABLE_JIT=1
+        return function
     saved, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
-        dispatcher = jit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        dispatcher._cache = _QuickCache(function)
     finally:
         config.CACHE_DIR = saved
-    if hasattr(dispatcher, "compile"):  # With NUMBA_DISABLE_JIT=1 it is the plain function.
-        dispatcher.compile = functools.partial(_compile_in_turn, dispatcher.compile, folder, function.__module__)
+    dispatcher.compile = functools.partial(_compile_in_turn, dispatcher.compile, folder, function.__module__)
     return cast(Function, dispatcher)
 
 
@@ -62,6 +66,14 @@ def _compile_step(function: Function, forceinline: bool) -> Function:
     jit: Any = numba.njit
     settings = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     return cast(Function, jit(forceinline=forceinline, **settings)(function))
+
+
+class _QuickCache(FunctionCache):
+    """Numba's own first imports the whole compiler, which takes longer than all the rest of a tool's start."""
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(signature, target_context)
 
 
 class _Announcer(event.Listener):

@@ -1,7 +1,8 @@
 """Matrix products by the fastest route that the device has.
 
-On x86, torch sends float32 products to MKL, which on AMD processors runs at under half the speed of oneDNN,
-the library that torch uses for bfloat16. So there, large float32 products go to oneDNN too. On Intel's, MKL is faster.
+On x86, torch sends float32 products to MKL, which leaves the AVX-512 of AMD's processors unused and runs at under half
+the speed of oneDNN, the library that torch uses for bfloat16. So there, large float32 products go to oneDNN too.
+Elsewhere MKL is faster.
 """
 
 from contextlib import suppress
@@ -21,7 +22,7 @@ def _is_amd() -> bool:
     return False
 
 
-PREFERS_ONEDNN = torch.backends.mkldnn.is_available() and _is_amd()
+PREFERS_ONEDNN = _is_amd() and torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_supported()
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
