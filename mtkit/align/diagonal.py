@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from mtkit.align.lanes import LANES, load, load_some, minimum, multiply_add, splat, store_some, total
+from mtkit.align.lanes import load, load_some, store_some
 from mtkit.align.lattice import Lattice
 from mtkit.arrays.kernels import inlined, kernel
+from mtkit.arrays.lanes import LANES, minimum, multiply_add, repeated, total
 
 
 @kernel
@@ -15,7 +16,7 @@ def infer_uniform(lattice: Lattice) -> None:
     for pair in range(len(lattice.log_ratios)):
         row, given = lattice.cell_starts[pair], lattice.given_starts[pair + 1] - lattice.given_starts[pair]
         for token in range(lattice.emitted_starts[pair], lattice.emitted_starts[pair + 1]):
-            sums = splat(0)
+            sums = repeated(0)
             for i in range(0, given, LANES):
                 sums = sums + load_some(lattice.cells, row + i, given - i)
             mass = total(sums) + lattice.null[token]
@@ -67,13 +68,13 @@ def _tabulate(given: int, tension: float, work: np.ndarray) -> None:
 @inlined
 def _weigh_row(cells: np.ndarray, row: int, given: int, place: float, tension: float, work: np.ndarray) -> tuple:
     """Multiply a row by the unnormalised prior. Returns the sums of row, row * d and prior, and the prior's moments."""
-    up = splat(math.exp(tension * place))
-    linked = distance = norm = moment = square = splat(0)
+    up = repeated(math.exp(tension * place))
+    linked = distance = norm = moment = square = repeated(0)
     for i in range(0, given, LANES):
         # exp(-|a - b|) is the smaller of exp(a) / exp(b) and its inverse, which leaves no exp in this loop.
         rising, falling = load_some(work, 3 * i + LANES, given - i), load(work, 3 * i + 2 * LANES)
-        prior, offset = minimum(rising / up, falling * up), load(work, 3 * i) - splat(place)
-        gap = splat(0) - minimum(offset, splat(0) - offset)
+        prior, offset = minimum(rising / up, falling * up), load(work, 3 * i) - repeated(place)
+        gap = repeated(0) - minimum(offset, repeated(0) - offset)
         weighted = load_some(cells, row + i, given - i) * prior
         store_some(cells, row + i, given - i, weighted)
         linked, distance = linked + weighted, multiply_add(weighted, gap, distance)
@@ -84,4 +85,4 @@ def _weigh_row(cells: np.ndarray, row: int, given: int, place: float, tension: f
 @inlined
 def _scale_row(cells: np.ndarray, row: int, given: int, factor: float) -> None:
     for i in range(0, given, LANES):
-        store_some(cells, row + i, given - i, load_some(cells, row + i, given - i) * splat(factor))
+        store_some(cells, row + i, given - i, load_some(cells, row + i, given - i) * repeated(factor))

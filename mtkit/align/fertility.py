@@ -7,9 +7,10 @@ to the HMM, which needs no random draws. Each lane below is one given word.
 
 import numpy as np
 
-from mtkit.align.lanes import LANES, load, load_some, minimum, multiply_add, splat, store, store_some
+from mtkit.align.lanes import load, load_some, store, store_some
 from mtkit.align.lattice import Lattice
 from mtkit.arrays.kernels import kernel, step
+from mtkit.arrays.lanes import LANES, minimum, multiply_add, repeated
 
 FERTILITIES = 4  # none, one, two, and three or more
 FURTHER = 0.3  # the weight of each link after the third
@@ -47,7 +48,7 @@ def weigh_by_fertility(
 @step
 def _count_forward(posteriors: np.ndarray, cell: int, words: int, given: int, emitted: int, work: np.ndarray) -> None:
     """Before each emitted word, and after the last: the probability of each number of links so far."""
-    none, one, two, more = splat(1), splat(0), splat(0), splat(0)
+    none, one, two, more = repeated(1), repeated(0), repeated(0), repeated(0)
     for j in range(emitted + 1):
         store(work, j * STEP, none)
         store(work, j * STEP + LANES, one)
@@ -55,10 +56,10 @@ def _count_forward(posteriors: np.ndarray, cell: int, words: int, given: int, em
         store(work, j * STEP + 3 * LANES, more)
         if j < emitted:
             # Adding and taking off 1 rounds tiny posteriors to zero, whose products would be slow subnormal numbers.
-            free = splat(1) - minimum(load_some(posteriors, cell + j * given, words), splat(SUREST))
-            linked = splat(1) - free
+            free = repeated(1) - minimum(load_some(posteriors, cell + j * given, words), repeated(SUREST))
+            linked = repeated(1) - free
             store(work, j * STEP + 4 * LANES, linked)
-            more = multiply_add(linked, multiply_add(more, splat(FURTHER), two), free * more)
+            more = multiply_add(linked, multiply_add(more, repeated(FURTHER), two), free * more)
             two = multiply_add(linked, one, free * two)
             one = multiply_add(linked, none, free * one)
             none = free * none
@@ -71,7 +72,7 @@ def _weigh_backward(
     """A link's factor is the word's expected weight with that link over its expected weight without it."""
     # The expected weight at the end of the sentence, for each number of links up to here.
     none, one, two, more = load(own, 0), load(own, LANES), load(own, 2 * LANES), load(own, 3 * LANES)
-    further, tiny = splat(FURTHER), splat(1e-30)
+    further, tiny = repeated(FURTHER), repeated(1e-30)
     for j in range(emitted - 1, -1, -1):
         had_none, had_one = load(work, j * STEP), load(work, j * STEP + LANES)
         had_two, had_more = load(work, j * STEP + 2 * LANES), load(work, j * STEP + 3 * LANES)
@@ -80,7 +81,7 @@ def _weigh_backward(
         factor = (with_link + tiny * further) / (without + tiny)
         store_some(ratios, cell + j * given, words, load_some(ratios, cell + j * given, words) * factor)
         linked = load(work, j * STEP + 4 * LANES)
-        free = splat(1) - linked
+        free = repeated(1) - linked
         none = multiply_add(linked, one, free * none)
         one = multiply_add(linked, two, free * one)
         two = multiply_add(linked, more, free * two)
@@ -90,7 +91,7 @@ def _weigh_backward(
 @step
 def _set_beliefs(end: int, own: np.ndarray, work: np.ndarray) -> None:
     """Put each fertility's posterior at the start of `work`."""
-    mass = splat(1e-30)
+    mass = repeated(1e-30)
     for start in range(0, FERTILITIES * LANES, LANES):
         mass = multiply_add(load(work, end + start), load(own, start), mass)
     for start in range(0, FERTILITIES * LANES, LANES):

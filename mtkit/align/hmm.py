@@ -10,20 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtkit.align.lanes import (
-    LANES,
-    Lanes,
-    aligned_empty,
-    load,
-    load_some,
-    multiply_add,
-    splat,
-    store,
-    store_some,
-    total,
-)
+from mtkit.align.lanes import load, load_some, store, store_some
 from mtkit.align.lattice import Lattice
 from mtkit.arrays.kernels import inlined, kernel, step
+from mtkit.arrays.lanes import LANES, Lanes, aligned_empty, multiply_add, repeated, total
 
 # The rows of the jump table. Later rows are for jumps from the commonest words; the last is for all other words.
 FIRST_JUMP, LAST_JUMP, WORD_JUMPS = range(3)
@@ -123,13 +113,13 @@ def _combine(
     weights: np.ndarray, first: int, stride: int, matrix: np.ndarray, start: int, width: int, rows: int
 ) -> Lanes:
     """The sum over r < rows of weights[first + r * stride] times the lanes at matrix[start + r * width]."""
-    even = odd = splat(0)  # Two sums, so that an addition need not wait for the one before it.
+    even = odd = repeated(0)  # Two sums, so that an addition need not wait for the one before it.
     for _ in range(rows // 2):
-        even = multiply_add(splat(weights[np.uint64(first)]), load(matrix, start), even)
-        odd = multiply_add(splat(weights[np.uint64(first + stride)]), load(matrix, start + width), odd)
+        even = multiply_add(repeated(weights[np.uint64(first)]), load(matrix, start), even)
+        odd = multiply_add(repeated(weights[np.uint64(first + stride)]), load(matrix, start + width), odd)
         first, start = first + 2 * stride, start + 2 * width
     if rows % 2:
-        even = multiply_add(splat(weights[np.uint64(first)]), load(matrix, start), even)
+        even = multiply_add(repeated(weights[np.uint64(first)]), load(matrix, start), even)
     return even + odd
 
 
@@ -137,15 +127,15 @@ def _combine(
 def _set_moves(lattice: Lattice, shape: Shape, jumps: Jumps, aligned: float, work: Workspace) -> None:
     given, width = shape.given, shape.width
     for state in range(given):
-        store(work.moves_back, (state + 1) * width - LANES, splat(0))
-    store(work.stops, width - LANES, splat(0))
+        store(work.moves_back, (state + 1) * width - LANES, repeated(0))
+    store(work.stops, width - LANES, repeated(0))
     stops = 0.0
     for state in range(given + 1):
-        start, sums = _jump_to_first(lattice, shape, jumps, state), splat(0)
+        start, sums = _jump_to_first(lattice, shape, jumps, state), repeated(0)
         for to in range(0, width, LANES):
             sums = sums + load_some(jumps.weights, start + to, given - to)
         work.inverse_sums[state] = 1 / total(sums)
-        scale = splat(aligned * work.inverse_sums[state])
+        scale = repeated(aligned * work.inverse_sums[state])
         for to in range(0, width, LANES):
             store(work.moves, state * width + to, scale * load_some(jumps.weights, start + to, given - to))
         for to in range(given):
@@ -153,7 +143,7 @@ def _set_moves(lattice: Lattice, shape: Shape, jumps: Jumps, aligned: float, wor
         work.stops[state] = jumps.weights[_last_jump(shape, jumps, state)]
         stops += work.stops[state]
     for state in range(0, width, LANES):
-        store(work.stops, state, load(work.stops, state) * splat(1 / stops))
+        store(work.stops, state, load(work.stops, state) * repeated(1 / stops))
 
 
 @step
@@ -161,12 +151,12 @@ def _forward(lattice: Lattice, shape: Shape, unaligned: float, work: Workspace) 
     """Returns the log likelihood ratio, and leaves in `behind` the backward probabilities after the last word."""
     given, width = shape.given, shape.width
     for state in range(0, width, LANES):
-        store(work.before, state, splat(0))
+        store(work.before, state, repeated(0))
     work.before[given] = 1
     log_ratio = 0.0
     for j in range(shape.emitted):
-        here, sums = j * width, splat(0)
-        null = splat(unaligned * lattice.null[shape.first_emitted + j])
+        here, sums = j * width, repeated(0)
+        null = repeated(unaligned * lattice.null[shape.first_emitted + j])
         for to in range(0, width, LANES):
             reached = _combine(work.before, here, 1, work.moves, to, width, given + 1)
             store(work.reached, here + to, reached)
@@ -177,12 +167,12 @@ def _forward(lattice: Lattice, shape: Shape, unaligned: float, work: Workspace) 
         work.scales[j] = 1 / total(sums)
         log_ratio -= math.log(work.scales[j])
         for to in range(0, width, LANES):
-            store(work.before, here + width + to, load(work.row, to) * splat(work.scales[j]))
-    sums = splat(0)
+            store(work.before, here + width + to, load(work.row, to) * repeated(work.scales[j]))
+    sums = repeated(0)
     for state in range(0, width, LANES):
         sums = multiply_add(load(work.before, shape.emitted * width + state), load(work.stops, state), sums)
     for state in range(0, width, LANES):
-        store(work.behind, state, load(work.stops, state) / splat(total(sums)))
+        store(work.behind, state, load(work.stops, state) / repeated(total(sums)))
     return log_ratio + math.log(total(sums))
 
 
@@ -190,11 +180,11 @@ def _forward(lattice: Lattice, shape: Shape, unaligned: float, work: Workspace) 
 def _backward(lattice: Lattice, shape: Shape, unaligned: float, work: Workspace) -> None:
     given, width = shape.given, shape.width
     for j in range(shape.emitted - 1, -1, -1):
-        here, cell, staying = j * width, shape.first_cell + j * given, splat(0)
-        null = splat(unaligned * lattice.null[shape.first_emitted + j] * work.scales[j])
+        here, cell, staying = j * width, shape.first_cell + j * given, repeated(0)
+        null = repeated(unaligned * lattice.null[shape.first_emitted + j] * work.scales[j])
         for state in range(0, width, LANES):
             behind = load(work.behind, state)
-            ahead = load_some(lattice.cells, cell + state, given - state) * splat(work.scales[j]) * behind
+            ahead = load_some(lattice.cells, cell + state, given - state) * repeated(work.scales[j]) * behind
             store(work.ahead, here + state, ahead)
             store_some(lattice.cells, cell + state, given - state, ahead * load(work.reached, here + state))
             staying = multiply_add(null * behind, load(work.before, here + state), staying)
@@ -208,13 +198,13 @@ def _backward(lattice: Lattice, shape: Shape, unaligned: float, work: Workspace)
 def _count_jumps(lattice: Lattice, shape: Shape, jumps: Jumps, work: Workspace) -> None:
     given, width = shape.given, shape.width
     for state in range(given + 1):
-        start, leaving = _jump_to_first(lattice, shape, jumps, state), splat(0)
+        start, leaving = _jump_to_first(lattice, shape, jumps, state), repeated(0)
         for to in range(0, given, LANES):
             taken = _combine(work.before, state, width, work.ahead, to, width, shape.emitted)
             taken = taken * load(work.moves, state * width + to)
             store(jumps.taken, start + to, load(jumps.taken, start + to) + taken)
             leaving = leaving + taken
-        offered = splat(total(leaving) * work.inverse_sums[state])
+        offered = repeated(total(leaving) * work.inverse_sums[state])
         for to in range(0, given, LANES):
             store_some(jumps.offered, start + to, given - to, load(jumps.offered, start + to) + offered)
 

@@ -6,8 +6,8 @@ from mtkit.align.corpus import MAX_TOKENS
 from mtkit.align.diagonal import infer_diagonal, infer_uniform
 from mtkit.align.fertility import FERTILITIES, STEP, weigh_by_fertility
 from mtkit.align.hmm import WORD_JUMPS, forward_backward
-from mtkit.align.lanes import LANES
 from mtkit.align.lattice import Lattice
+from mtkit.arrays.lanes import LANES
 
 Arrays = dict[str, np.ndarray]
 

@@ -93,8 +93,8 @@ class OptionCollector:
             matches, room = np.empty((count, 3), np.int64), count
             count = match_spans(table, automaton, ranking, words, heap, matches)
         matches, options = matches[:count], empty_options(count, int(table.longest[1]), self._config.size)
-        by_pair, rows = self._model.reordering.by_pair, matches[:, 2]
-        copy_targets(table, by_pair, words, matches, options.words, options.lengths, options.reordering.view(np.int32))
+        copy_targets(table, self._model.reordering, words, matches, options.words, options.lengths, options.reordering)
+        rows = matches[:, 2]
         options.spans[:], options.origins[:, 0], options.origins[:, 1] = matches[:, :2], number, rows
         options.features[:, self._tables[number].columns] = table.scores[rows]
         if (first := self._columns[Kind.COUNTS]) >= 0:

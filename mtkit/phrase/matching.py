@@ -7,7 +7,7 @@ import numpy as np
 from mtkit.arrays.heap import pop, push
 from mtkit.arrays.kernels import inlined, kernel
 from mtkit.lm.automaton import EMPTY_CONTEXT, Automaton, advance
-from mtkit.phrase.table_arrays import END_ROW, FIRST_ROW, PAIR_COLUMNS, PhraseTable
+from mtkit.phrase.table_arrays import END_ROW, FIRST_ROW, PAIR_COLUMNS, PhraseTable, ReorderingTable
 from mtkit.phrase.table_index import KEY_MASK, TARGET_KEY, first_row_from, hash_words, key_at, rows_of_source
 
 _LAST_ROW = (1 << 31) - 1
@@ -76,11 +76,11 @@ def _score_alone(table: PhraseTable, automaton: Automaton, ranking: Ranking, row
 
 @kernel
 def copy_targets(
-    table: PhraseTable, by_pair: np.ndarray, words: np.ndarray, matches: np.ndarray, targets: np.ndarray,
-    lengths: np.ndarray, reordering_bits: np.ndarray,
+    table: PhraseTable, reordering: ReorderingTable, words: np.ndarray, matches: np.ndarray, targets: np.ndarray,
+    lengths: np.ndarray, reordering_scores: np.ndarray,
 ) -> None:
     """A pair that the reordering table lacks keeps scores of 0, as in Moses."""
-    span, low, high = (0, 0), 0, 0
+    by_pair, span, low, high = reordering.by_pair, (0, 0), 0, 0
     for match in range(len(matches)):
         first, end = table.starts[matches[match, 2], 0], table.starts[matches[match, 2] + 1, 0]
         lengths[match] = end - first
@@ -92,5 +92,5 @@ def copy_targets(
         target = hash_words(table.target, first, end)
         found = first_row_from(by_pair, low, high, TARGET_KEY, target)
         if found < high and key_at(by_pair, found, TARGET_KEY) == target & KEY_MASK:
-            for column in range(reordering_bits.shape[1]):
-                reordering_bits[match, column] = by_pair[found, PAIR_COLUMNS + column]
+            for column in range(reordering_scores.shape[1]):
+                reordering_scores[match, column] = reordering.scores[by_pair[found, PAIR_COLUMNS], column]

@@ -23,7 +23,7 @@ from mtkit.phrase.table_index import KEY_COLUMNS
 from mtkit.streams import Progress
 from mtkit.streams.reading import Block
 
-ARRAYS_VERSION = 3  # Raise it with any change to the arrays; stored models then rebuild theirs.
+ARRAYS_VERSION = 4  # Raise it with any change to the arrays; stored models then rebuild theirs.
 
 ReadFile = Callable[[Feature, str], Iterator[Block]]  # A feature and the setting that names its file.
 
@@ -71,7 +71,7 @@ class PhraseModel:
         if config.all_of(Kind.REORDERING):
             reordering = map_arrays(folder, "reordering", ReorderingTable)
         else:
-            reordering = ReorderingTable(np.zeros((0, KEY_COLUMNS), np.int32))
+            reordering = ReorderingTable(np.zeros((0, KEY_COLUMNS), np.int32), np.zeros((0, 0), np.float32))
         language_models = LanguageModels.map(folder, len(config.all_of(Kind.LANGUAGE_MODEL)))
         words = map_arrays(folder, "words", Words)
         return cls(config, Factoring.of(config), words, tables, reordering, language_models)

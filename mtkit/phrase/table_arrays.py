@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtkit.arrays.hashing import new_hash_table
 from mtkit.arrays.sorting import RowFormat, RowSorter
 from mtkit.arrays.spool import Workspace
 from mtkit.arrays.store import growing_array
 from mtkit.formats.table_reader import Rows
-from mtkit.phrase.table_index import KEY_COLUMNS, hash_rows, index_rows
+from mtkit.phrase.table_index import KEY_COLUMNS, hash_rows, index_rows, number_alike
 from mtkit.streams import UserError
 
 FIRST_ROW, END_ROW = KEY_COLUMNS, KEY_COLUMNS + 1
 REORDERING_SCORES, PAIR_COLUMNS = 6, 2 * KEY_COLUMNS
+SHARED_SCORE_ROWS = 1 << 19
 
 
 class PhraseTable(NamedTuple):
@@ -30,7 +32,8 @@ class PhraseTable(NamedTuple):
 
 
 class ReorderingTable(NamedTuple):
-    by_pair: np.ndarray  # an index by source and then target; its other columns are the bits of six float32 scores
+    by_pair: np.ndarray  # an index by source and then target; its last column is a row of `scores`
+    scores: np.ndarray  # float32 (rows, 6). They are ratios of small counts, so most pairs share their row.
 
 
 def save_phrase_table(folder: Path, name: str, blocks: Iterable[Rows], scores: int, workspace: Workspace) -> None:
@@ -61,9 +64,14 @@ def save_phrase_table(folder: Path, name: str, blocks: Iterable[Rows], scores: i
 
 
 def save_reordering_table(folder: Path, name: str, blocks: Iterable[Rows], workspace: Workspace) -> None:
-    index = RowSorter(RowFormat(PAIR_COLUMNS + REORDERING_SCORES, PAIR_COLUMNS, PAIR_COLUMNS), workspace)
-    for rows in blocks:
-        index.add_sorted(index.sort(index_rows(_hashes(rows), rows.scores.view(np.int32))))
+    index = RowSorter(RowFormat(PAIR_COLUMNS + 1, PAIR_COLUMNS, PAIR_COLUMNS), workspace)
+    seen, stored = new_hash_table(SHARED_SCORE_ROWS), 0
+    with growing_array(folder / f"{name}.scores.npy", np.float32, (REORDERING_SCORES,)) as add_scores:
+        for rows in blocks:
+            numbers, is_new = np.empty(len(rows.scores), np.int32), np.empty(len(rows.scores), np.bool_)
+            stored = number_alike(rows.scores.view(np.int32), seen, stored, numbers, is_new)
+            add_scores(rows.scores[is_new])
+            index.add_sorted(index.sort(index_rows(_hashes(rows), numbers[:, None])))
     save_index(folder / f"{name}.by_pair.npy", index)
 
 

@@ -6,7 +6,7 @@ billion phrases, fewer than one lookup in a billion finds a wrong one.
 
 import numpy as np
 
-from mtkit.arrays.hashing import mix
+from mtkit.arrays.hashing import ABSENT, HashTable, find_slot, mix
 from mtkit.arrays.kernels import inlined, kernel, step
 
 SOURCE_KEY, TARGET_KEY = 0, 2  # first columns
@@ -36,6 +36,20 @@ def hash_rows(source: np.ndarray, target: np.ndarray, starts: np.ndarray, hashes
     for row in range(len(hashes)):
         hashes[row, 0] = hash_words(source, starts[row, 0], starts[row + 1, 0])
         hashes[row, 1] = hash_words(target, starts[row, 1], starts[row + 1, 1])
+
+
+@kernel
+def number_alike(rows: np.ndarray, seen: HashTable, count: int, numbers: np.ndarray, is_new: np.ndarray) -> int:
+    """Number rows from `count` on, equal ones alike while `seen` has room for them. Returns the next free number."""
+    for row in range(len(rows)):
+        code = hash_words(rows[row], 0, rows.shape[1])
+        slot = find_slot(seen, code)
+        is_new[row] = seen.values[slot] == ABSENT
+        numbers[row] = count if is_new[row] else seen.values[slot]
+        if is_new[row] and 2 * count < len(seen.keys):
+            seen.keys[slot], seen.values[slot] = code, count
+        count += is_new[row]
+    return count
 
 
 @step

@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose
 
 from mtkit.align.fertility import FERTILITIES, STEP, weigh_by_fertility
 from mtkit.align.hmm import forward_backward
-from mtkit.align.lanes import LANES
 from mtkit.align.levels import exp_digamma
 from mtkit.align.positions import Diagonal, Fertility, Hmm, Uniform
+from mtkit.arrays.lanes import LANES
 from tests.align.enumeration import (
     diagonal_prior,
     enumerate_alignments,

@@ -9,20 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtkit.arrays.kernels import kernel, step
-from mtkit.neural.fused.lanes import (
-    LANES,
-    element,
-    exp,
-    highest,
-    load,
-    masked,
-    maximum,
-    prefetch,
-    repeated,
-    store,
-    total,
-    transpose_tile,
-)
+from mtkit.arrays.lanes import LANES, highest, maximum, repeated, total
+from mtkit.neural.fused.lanes import element, exp, load, masked, prefetch, store, transpose_tile
 
 
 class Layout(NamedTuple):

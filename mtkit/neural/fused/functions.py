@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.autograd import Function
 
+from mtkit.arrays.lanes import LANES
 from mtkit.neural.fused.attention_kernels import Layout, Scratch, attention_backward, attention_forward
-from mtkit.neural.fused.lanes import LANES
 from mtkit.neural.fused.loss_kernels import cross_entropy_gradient
 from mtkit.neural.fused.row_kernels import (
     drop,

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mtkit.arrays.kernels import kernel, step
-from mtkit.neural.fused.lanes import LANES, exp, highest, load, maximum, prefetch, repeated, store, total
+from mtkit.arrays.lanes import LANES, highest, maximum, repeated, total
+from mtkit.neural.fused.lanes import exp, load, prefetch, store
 
 
 @kernel

@@ -7,18 +7,8 @@ An optional matrix that is absent has no rows.
 import numpy as np
 
 from mtkit.arrays.kernels import kernel
-from mtkit.neural.fused.lanes import (
-    LANES,
-    coin_flips,
-    load,
-    maximum,
-    prefetch,
-    repeated,
-    store,
-    total,
-    transpose_tile,
-    where_positive,
-)
+from mtkit.arrays.lanes import LANES, maximum, repeated, total
+from mtkit.neural.fused.lanes import coin_flips, load, prefetch, store, transpose_tile, where_positive
 
 ROWS_AHEAD = 8  # The processor's own prefetching stops at the end of each page.
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from mtkit.arrays.kernels import kernel
+from mtkit.arrays.lanes import LANES, repeated, total
 from mtkit.neural.fused.attention_kernels import softmax_rows
-from mtkit.neural.fused.lanes import LANES, element, load, prefetch, repeated, store, total
+from mtkit.neural.fused.lanes import element, load, prefetch, store
 
 
 @kernel
