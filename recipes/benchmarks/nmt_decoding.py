@@ -29,6 +29,7 @@ SETTINGS = [
     ("torch", None, {"engine": "torch"}),
     ("torch, bfloat16", None, {"precision": "bfloat16"}),
     ("torch, shortlist", None, {"shortlist": 50}),
+    ("torch, shortlist and bfloat16", None, {"shortlist": 50, "precision": "bfloat16"}),
     ("exported, float32", "float32", {"engine": "ctranslate2"}),
     ("exported, int8", "int8", {"engine": "ctranslate2"}),
 ]

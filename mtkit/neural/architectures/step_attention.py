@@ -38,7 +38,6 @@ def suits_step_kernels(vectors: Tensor, width: int) -> bool:
     return (
         vectors.is_cpu
         and not vectors.requires_grad
-        and not torch.is_autocast_enabled("cpu")
         and width % KERNEL_LANES == 0
         and torch.get_num_threads() <= MAX_THREADS_FOR_KERNELS
         and (vectors.shape[0] * vectors.shape[1] >= MIN_HYPOTHESES_TO_IMPORT or "numba" in sys.modules)
@@ -46,18 +45,19 @@ def suits_step_kernels(vectors: Tensor, width: int) -> bool:
 
 
 def _by_kernel(queries: Tensor, memory: Tensor, bias: Tensor, report: bool) -> tuple[Tensor, Tensor | None]:
+    from mtkit.neural.fused.functions import as_matrix
     from mtkit.neural.fused.step_kernels import attention_step
 
     (sentences, beam, _), heads, size, columns = queries.shape, memory.shape[1] // 2, memory.shape[3], bias.shape[2]
     context = queries.new_empty(sentences, beam, heads * size)
     weights = np.zeros((sentences * beam * report, heads, columns), np.float32)
     attention_step(
-        queries.contiguous().numpy().reshape(sentences * beam, -1),
-        memory.contiguous().numpy().reshape(-1, size),
-        bias.contiguous().numpy(),
+        as_matrix(queries),
+        as_matrix(memory),
+        bias.float().contiguous().numpy(),
         np.empty(columns, np.uint32),
         np.empty((heads, columns + KERNEL_LANES), np.float32),
         weights,
-        context.numpy().reshape(sentences * beam, -1),
+        as_matrix(context),
     )
     return context, torch.from_numpy(weights).unflatten(0, (sentences, beam)) if report else None

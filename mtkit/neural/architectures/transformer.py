@@ -35,21 +35,26 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 
 @dataclass
 class TransformerState(State):
-    """Keys and values stay where they were written, in a new column of `cache` for each hypothesis and step.
+    """Keys and values stay where they were written, in a new column of a cache for each hypothesis and step.
 
     Reordering the beam moves only `by_hypothesis[0]`, a (sentences, beam, columns) bias that is 0 at each
     hypothesis's ancestors and minus infinity elsewhere. A sentence's hypotheses then attend in one product.
     """
 
-    cache: Tensor = field(kw_only=True)  # (layers, sentences, 2 * heads, max_steps * beam, width / heads)
+    caches: list[Tensor] = field(kw_only=True)  # for each layer, (sentences, 2 * heads, columns, width / heads)
 
     def keep(self, sentences: Tensor) -> None:
         super().keep(sentences)
         # Only sentences that change place are copied, so filling the gaps from the end is nearly free.
         moved = (sentences != torch.arange(len(sentences), device=sentences.device)).nonzero()[:, 0]
-        written = self.cache[:, :, :, : self.by_hypothesis[0].shape[2]]
-        written[:, moved] = written[:, sentences[moved]]
-        self.cache = self.cache[:, : len(sentences)]
+        for cache in self.caches:
+            written = cache[:, :, : self.by_hypothesis[0].shape[2]]
+            written[moved] = written[sentences[moved]]
+        self.caches = [cache[: len(sentences)] for cache in self.caches]
+
+    def make_room(self, columns: int) -> None:
+        if columns > self.caches[0].shape[2]:
+            self.caches = [functional.pad(cache, (0, 0, 0, columns)) for cache in self.caches]
 
 
 class Block(nn.Module):
@@ -161,9 +166,12 @@ class Transformer(Network):
             split_heads(source.pad(layer.source_attention.key_value(encoded)), 2 * heads).contiguous()
             for layer in self.decoder
         ]
-        cache = encoded.new_empty(len(memories), sentences, 2 * heads, max_steps * beam, self.settings.width // heads)
-        ancestry = encoded.new_empty(sentences, 1, 0)
-        return TransformerState([padding_bias(source), *memories], [ancestry], attention_layers, cache=cache)
+        # Room for the longest translation allowed would be too large for the allocator to reuse, and the system would
+        # have to clear new pages for every batch.
+        usual_steps = min(max_steps, 3 * source.is_pad.shape[1] // 2 + 4)
+        shape = sentences, 2 * heads, usual_steps * beam, self.settings.width // heads
+        caches, ancestry = [memory.new_empty(shape) for memory in memories], encoded.new_empty(sentences, 1, 0)
+        return TransformerState([padding_bias(source), *memories], [ancestry], attention_layers, caches=caches)
 
     def step(self, state: State, ids: Tensor) -> Step:
         assert isinstance(state, TransformerState)
@@ -171,9 +179,10 @@ class Transformer(Network):
         padding, *memories = state.by_sentence
         itself = torch.eye(beam, device=ids.device).log().expand(sentences, beam, beam)
         ancestry = state.by_hypothesis[0] = torch.cat([state.by_hypothesis[0], itself], dim=2)
+        state.make_room(ancestry.shape[2])
         stream = self.embed_target(ids) + sinusoids(state.position + 1, self.settings.width, ids.device)[state.position]
         reported = []
-        for number, (layer, cache, memory) in enumerate(zip(self.decoder, state.cache, memories, strict=True)):
+        for number, (layer, cache, memory) in enumerate(zip(self.decoder, state.caches, memories, strict=True)):
             stream = layer.self_attention.step(stream, cache, ancestry)
             stream, weights = layer.source_attention.step(stream, memory, padding, number in state.attention_layers)
             stream = layer.feed_forward(stream)

@@ -62,15 +62,27 @@ def attention_step(
 def shortlist_logits(
     hidden: np.ndarray, weight: np.ndarray, bias: np.ndarray, shortlists: np.ndarray, logits: np.ndarray
 ) -> None:
-    """Fill `logits`: each row of `hidden`, (sentences * beam, width), times its sentence's rows of `weight`."""
+    """Fill `logits`: each row of `hidden`, (sentences * beam, width), times its sentence's rows of `weight`.
+
+    Four pieces at a time share each load from `hidden`, so the lists' length is a multiple of four.
+    """
     beam, length = len(hidden) // len(shortlists), shortlists.shape[1]
     for sentence in range(len(shortlists)):
-        for place in range(length):
-            piece, upcoming = shortlists[sentence, place], shortlists[sentence, min(place + 4, length - 1)]
-            for part in range(0, weight.shape[1], LANES):
-                prefetch(weight, upcoming, part)
+        pieces = shortlists[sentence]
+        for place in range(0, length, 4):
+            first, second, third, fourth = pieces[place], pieces[place + 1], pieces[place + 2], pieces[place + 3]
+            is_padding = max(bias[first], bias[second], bias[third], bias[fourth]) == -np.inf
+            width = 0 if is_padding else weight.shape[1]
+            for upcoming in range(place + 4, min(place + 8, length)):
+                for part in range(0, width, LANES):
+                    prefetch(weight, pieces[upcoming], part)
             for row in range(sentence * beam, (sentence + 1) * beam):
-                sums = repeated(0)
-                for part in range(0, weight.shape[1] if bias[piece] > -np.inf else 0, LANES):
-                    sums += load(hidden, row, part) * load(weight, piece, part)
-                logits[np.uint64(row), np.uint64(place)] = total(sums) + bias[np.uint64(piece)]
+                a = b = c = d = repeated(0)
+                for part in range(0, width, LANES):
+                    values = load(hidden, row, part)
+                    a += values * load(weight, first, part)
+                    b += values * load(weight, second, part)
+                    c += values * load(weight, third, part)
+                    d += values * load(weight, fourth, part)
+                logits[row, place], logits[row, place + 1] = total(a) + bias[first], total(b) + bias[second]
+                logits[row, place + 2], logits[row, place + 3] = total(c) + bias[third], total(d) + bias[fourth]

@@ -39,8 +39,8 @@ class OutputLayer(NamedTuple):
             return linear(hidden, self.weight, self.bias).gather(2, ids)
         from mtkit.neural.fused.step_kernels import shortlist_logits
 
-        logits = hidden.new_empty(sentences * beam, shortlists.shape[1])
-        rows = hidden.reshape(-1, width).contiguous()
+        logits = self.bias.new_empty(sentences * beam, shortlists.shape[1])
+        rows = hidden.reshape(-1, width).float().contiguous()
         shortlist_logits(rows.numpy(), self.weight.numpy(), self.bias.numpy(), shortlists, logits.numpy())
         return logits.view(sentences, beam, -1)
 

@@ -52,6 +52,14 @@ def test_cached_steps_equal_a_full_pass_while_the_beam_is_reordered_and_sentence
             sources, prefixes = [sources[each] for each in kept], [prefixes[each] for each in kept]
 
 
+def test_a_transformer_writes_on_past_the_room_that_it_first_took():
+    network, ids = random_network(VARIANTS[0]), torch.randint(10, (30, 1, 1))
+    state = network.start(Sentences.of(SOURCES[:1]), 1, max_steps=len(ids))
+    assert state.caches[0].shape[2] < len(ids) // 2
+    stepped = torch.cat([network.step(state, each).hidden[0] for each in ids])
+    torch.testing.assert_close(stepped, alone(network, SOURCES[0], ids.flatten().tolist()))
+
+
 @each_variant
 def test_a_pair_does_not_depend_on_its_batch(variant):
     network, targets = random_network(variant), [[0, 1, 2, 3, 4, 5], [0], [0, 7], [0, 9, 8]]

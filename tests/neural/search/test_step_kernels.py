@@ -31,8 +31,16 @@ def test_attention(monkeypatch, bias_rows, columns, report):
     )
 
 
+def test_attention_in_bfloat16_is_float32s_but_for_rounding():
+    queries, memory, bias = torch.randn(7, 5, 96).bfloat16(), torch.randn(7, 6, 9, 32).bfloat16(), torch.zeros(7, 1, 9)
+    context, _ = step_attention.attend_step(queries, memory, bias, False)
+    expected, _ = step_attention.attend_step(queries.float(), memory.float(), bias, False)
+    torch.testing.assert_close(context, expected.bfloat16())
+
+
 def test_shortlist_logits(monkeypatch):
     hidden, layer = torch.randn(7, 5, 48), OutputLayer(torch.randn(20, 48), torch.randn(20))
     layer.bias[-1] = -torch.inf
     shortlists = torch.randint(20, (7, 32)).numpy()
+    shortlists[0, 9:] = 19  # a short list, filled up with padding
     torch.testing.assert_close(*both_ways(monkeypatch, hidden, lambda: layer.logits(hidden, shortlists)))
