@@ -140,8 +140,10 @@ def main():
     print("" if args.joeynmt or kind != "cpu" else "JoeyNMT was not found; see --joeynmt.\n")
     bucketed = Batches(corpus, BATCH_TOKENS[kind], seed=1)
     by_length = [bucketed.pairs(number) for number in range(BATCHES)]
-    shuffled = np.array_split(np.random.default_rng(1).permutation(np.concatenate(by_length)), BATCHES)
-    for title, batches in {"batches by length": by_length, "the same pairs shuffled": shuffled}.items():
+    # Drawn from the whole corpus, as JoeyNMT draws them, so that its longest sentences are among them.
+    shuffled = np.random.default_rng(1).permutation(len(corpus.target.lengths()))
+    at_random = np.array_split(shuffled, len(bucketed))[:BATCHES]
+    for title, batches in {"batches at random": at_random, "batches by length": by_length}.items():
         header = [f"{preset}, {kind}, {title}", "Target tokens a second", "Times JoeyNMT", "Of torch.mm", "Of the best"]
         print_table(header, rows(args, shape, corpus, batches, peaks))
 
