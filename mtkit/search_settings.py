@@ -34,3 +34,4 @@ class SearchSettings:
     lm_weight: float = 0.1
     target_language: str | None = None  # These two hold for each request that does not have its own.
     tags: Sequence[str] = ()
+    beam_margin: float | None = None

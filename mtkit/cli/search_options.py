@@ -49,6 +49,9 @@ def _add_neural_options(parser: argparse.ArgumentParser) -> None:
     neural.add_argument("--shortlist", type=options.positive_int, metavar="N",
                         help="faster: score only N translations of each source piece, and common pieces; 50 is "
                              "usual; needs export-model --to shortlist")
+    neural.add_argument("--beam-margin", type=options.positive_float, metavar="M",
+                        help="faster: drop hypotheses whose log probability is more than M below the best; 2 is "
+                             "usual; n-best lists get shorter")
     neural.add_argument("--engine", choices=("auto", "torch", "ctranslate2"), default=SearchSettings.engine,
                         help="auto takes CTranslate2 wherever an exported model allows it (default: %(default)s)")
     neural.add_argument("--lm", metavar="ARPA", help="fuse this n-gram model over target words into the search")

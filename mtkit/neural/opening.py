@@ -103,6 +103,7 @@ def _uses_ctranslate2(folders: Sequence[Path], settings: SearchSettings) -> bool
         "--sample": settings.sample,
         "--lm": settings.lm,
         "--shortlist": settings.shortlist,
+        "--beam-margin": settings.beam_margin is not None,
         "--precision": settings.precision != "float32",
     }
     obstacle = next((name for name, wanted in only_torch.items() if wanted), None)

@@ -17,6 +17,7 @@ from sacrebleu import corpus_bleu
 
 from mtkit.decoding import Request
 from mtkit.models import open_decoder
+from mtkit.neural.devices import choose_device, has_fast_bfloat16
 from mtkit.neural.model_directory import read_description
 from mtkit.neural.search.pieces import Pieces
 from mtkit.search_settings import SearchSettings
@@ -29,7 +30,7 @@ SETTINGS = [
     ("torch", None, {"engine": "torch"}),
     ("torch, bfloat16", None, {"precision": "bfloat16"}),
     ("torch, shortlist", None, {"shortlist": 50}),
-    ("torch, shortlist and bfloat16", None, {"shortlist": 50, "precision": "bfloat16"}),
+    ("torch, shortlist and margin", None, {"shortlist": 50, "beam_margin": 2}),
     ("exported, float32", "float32", {"engine": "ctranslate2"}),
     ("exported, int8", "int8", {"engine": "ctranslate2"}),
 ]
@@ -89,21 +90,23 @@ def peer_translator(model, sentences, device, batch_size):
     return translate
 
 
-def timed(translate, count, args):
-    """Sentences a second, and the translations."""
+def timed(translators, count, args):
+    """Each one's sentences a second, and its translations. They take turns, so that a slow minute slows them all."""
     clock = time.process_time if args.device == "cpu" else time.perf_counter
-    translate(50)
-    seconds = []
+    for translate in translators.values():
+        translate(50)
+    results = dict.fromkeys(translators, (0, []))
     for _ in range(args.passes):
-        start = clock()
-        output = translate(count)
-        seconds.append(clock() - start)
-    return count / min(seconds), list(output)
+        for name, translate in translators.items():
+            start = clock()
+            output = translate(count)
+            results[name] = max(results[name], (count / (clock() - start), list(output)))
+    return results
 
 
 def first_translation(model, sentence, device, settings):
     """Wall seconds for a whole process to translate one line."""
-    flags = [part for name, value in settings.items() for part in (f"--{name}", value)]
+    flags = [part for name, value in settings.items() for part in (f"--{name.replace('_', '-')}", value)]
     start = time.perf_counter()
     mtkit("decode-beam", model, "--threads", 1, "--device", device, *flags, stdin=" ".join(sentence))
     return time.perf_counter() - start
@@ -123,15 +126,19 @@ def main():
     references = list(read_lines(args.data / f"{args.test}.de"))
     models = prepare_models(args)
 
-    results, peer_speed = {}, None
-    if "float32" in models:
-        peers = (peer_translator(models["float32"], sentences, args.device, n) for n in PEER_BATCH_SIZES[args.device])
-        peer_speed, output = max(timed(peer, len(sentences), args) for peer in peers)
-        results["CTranslate2 alone, float32, its best batch size"] = peer_speed, output, ""
-    for name, export, settings in SETTINGS:
-        if model := models.get(export):
-            speed, output = timed(our_translator(model, sentences, args.device, settings), len(sentences), args)
-            results[name] = speed, output, f"{first_translation(model, sentences[0], args.device, settings):.2f} s"
+    has_bfloat16 = has_fast_bfloat16(choose_device(args.device))
+    ours = {name: (models[export], settings) for name, export, settings in SETTINGS
+            if export in models and (has_bfloat16 or "precision" not in settings)}
+    sizes = PEER_BATCH_SIZES[args.device] if "float32" in models else ()
+    translators = {size: peer_translator(models["float32"], sentences, args.device, size) for size in sizes}
+    for name, (model, settings) in ours.items():
+        translators[name] = our_translator(model, sentences, args.device, settings)
+    measured = timed(translators, len(sentences), args)
+
+    peer_speed, output = max((measured[size] for size in sizes), default=(None, []))
+    results = {"CTranslate2 alone, float32, its best batch size": (peer_speed, output, "")} if sizes else {}
+    for name, (model, settings) in ours.items():
+        results[name] = *measured[name], f"{first_translation(model, sentences[0], args.device, settings):.2f} s"
     header = [f"Beam {BEAM}, {args.device}", "Sentences a second", "Of the peer's speed", "BLEU", "Lines as torch's",
               "First translation"]
     print_table(header, [

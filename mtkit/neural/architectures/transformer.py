@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -21,7 +22,7 @@ from mtkit.neural.architectures.layers import (
     with_positions,
 )
 from mtkit.neural.architectures.products import Linear, with_round_rows
-from mtkit.neural.architectures.step_attention import attend_step
+from mtkit.neural.architectures.step_attention import Places, attend_step, remember_step, suits_step_kernels
 from mtkit.neural.network import Network, State, Step
 from mtkit.neural.network_settings import NetworkSettings
 from mtkit.neural.sentences import Sentences
@@ -42,6 +43,7 @@ class TransformerState(State):
     """
 
     caches: list[Tensor] = field(kw_only=True)  # for each layer, (sentences, 2 * heads, columns, width / heads)
+    open_counts: np.ndarray | None = None  # If set, only so many of each sentence's first hypotheses will go on.
 
     def keep(self, sentences: Tensor) -> None:
         super().keep(sentences)
@@ -84,11 +86,11 @@ class SelfAttention(Block):
         inputs, stream = self.enter(stream)
         return self.leave(stream, attend_within(self.query_key_value(inputs), sentences, self.heads, causal))
 
-    def step(self, stream: Tensor, cache: Tensor, ancestry: Tensor) -> Tensor:
+    def step(self, stream: Tensor, cache: Tensor, ancestry: Tensor, places: Places | None) -> Tensor:
         inputs, stream = self.enter(stream)
-        projected, columns = self.query_key_value(inputs), ancestry.shape[2]
-        cache[:, :, columns - stream.shape[1] : columns] = split_heads(projected, 3 * self.heads)[:, self.heads :]
-        return self.leave(stream, attend_step(projected, cache, ancestry)[0])
+        projected = self.query_key_value(inputs)
+        remember_step(projected, cache, ancestry.shape[2], places)
+        return self.leave(stream, attend_step(projected, cache, ancestry, places=places)[0])
 
 
 class SourceAttention(Block):
@@ -102,9 +104,11 @@ class SourceAttention(Block):
         queries, memory = self.query(inputs), self.key_value(encoded)
         return self.leave(stream, attend_across(queries, target, memory, source, self.heads))
 
-    def step(self, stream: Tensor, memory: Tensor, padding: Tensor, report: bool) -> tuple[Tensor, Tensor | None]:
+    def step(
+        self, stream: Tensor, memory: Tensor, padding: Tensor, report: bool, places: Places | None
+    ) -> tuple[Tensor, Tensor | None]:
         inputs, stream = self.enter(stream)
-        context, weights = attend_step(self.query(inputs), memory, padding, report)
+        context, weights = attend_step(self.query(inputs), memory, padding, report, places)
         return self.leave(stream, context), weights
 
 
@@ -181,12 +185,17 @@ class Transformer(Network):
         ancestry = state.by_hypothesis[0] = torch.cat([state.by_hypothesis[0], itself], dim=2)
         state.make_room(ancestry.shape[2])
         stream = self.embed_target(ids) + sinusoids(state.position + 1, self.settings.width, ids.device)[state.position]
-        reported = []
+        places, reported = None, []
+        if suits_step_kernels(stream, self.settings.width // self.settings.heads):
+            places = Places.of(sentences, beam, state.open_counts)
+            stream = places.gathered(stream)
         for number, (layer, cache, memory) in enumerate(zip(self.decoder, state.caches, memories, strict=True)):
-            stream = layer.self_attention.step(stream, cache, ancestry)
-            stream, weights = layer.source_attention.step(stream, memory, padding, number in state.attention_layers)
+            stream = layer.self_attention.step(stream, cache, ancestry, places)
+            report = number in state.attention_layers
+            stream, weights = layer.source_attention.step(stream, memory, padding, report, places)
             stream = layer.feed_forward(stream)
             if weights is not None:
-                reported.append(weights)
+                reported.append(places.spread(weights) if places else weights)
         state.position += 1
-        return Step(self.decoder_norm(stream), torch.stack(reported, dim=2) if reported else None)
+        hidden = self.decoder_norm(stream)
+        return Step(places.spread(hidden) if places else hidden, torch.stack(reported, dim=2) if reported else None)

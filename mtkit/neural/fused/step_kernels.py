@@ -9,8 +9,23 @@ from mtkit.neural.fused.lanes import element, load, prefetch, store
 
 
 @kernel
+def store_step(projected: np.ndarray, places: np.ndarray, beam: int, first_column: int, memory: np.ndarray) -> None:
+    """Copy the keys and values that follow each row's queries to `memory`: (sentences, 2 * heads, capacity, size)."""
+    _, blocks, capacity, size = memory.shape
+    vectors = memory.reshape(-1, size)
+    for row, place in enumerate(places):
+        first = place // beam * blocks * capacity + first_column + place % beam
+        for block in range(blocks):
+            for part in range(0, size, LANES):
+                values = load(projected, row, (blocks // 2 + block) * size + part)
+                store(vectors, first + block * capacity, part, values)
+
+
+@kernel
 def attention_step(
     queries: np.ndarray,
+    places: np.ndarray,
+    beam: int,
     memory: np.ndarray,
     bias: np.ndarray,
     visible: np.ndarray,
@@ -21,20 +36,21 @@ def attention_step(
     """Fill `context`, and `weights` unless it is empty. Only the columns whose bias is 0 cost anything.
 
     Args:
-        queries: (sentences * beam, width or more), the queries first.
+        queries: (rows, width or more), the queries first.
+        places: (rows,), each row's sentence * beam + its place in the beam.
         memory: (sentences * 2 * heads * capacity, head width).
         bias: (sentences, beam or 1, columns).
         visible: (columns,), scratch.
         scores: (heads, columns + LANES), scratch.
-        weights: (sentences * beam, heads, columns), zeros.
-        context: (sentences * beam, width).
+        weights: (rows, heads, columns), zeros.
+        context: (rows, width).
     """
     size = memory.shape[1]
-    heads, beam = context.shape[1] // size, len(context) // len(bias)
+    heads = context.shape[1] // size
     capacity, stride, scale = len(memory) // (len(bias) * 2 * heads), scores.shape[1], size**-0.5
     for row in range(len(context)):
-        sentence, count = row // beam, 0
-        place = row % beam % bias.shape[1]
+        sentence, count = places[row] // beam, 0
+        place = places[row] % beam % bias.shape[1]
         for column in range(bias.shape[2]):
             visible[count] = column
             count += bias[sentence, place, column] == 0
@@ -60,23 +76,30 @@ def attention_step(
 
 @kernel
 def shortlist_logits(
-    hidden: np.ndarray, weight: np.ndarray, bias: np.ndarray, shortlists: np.ndarray, logits: np.ndarray
+    hidden: np.ndarray,
+    weight: np.ndarray,
+    bias: np.ndarray,
+    shortlists: np.ndarray,
+    counts: np.ndarray,
+    logits: np.ndarray,
 ) -> None:
     """Fill `logits`: each row of `hidden`, (sentences * beam, width), times its sentence's rows of `weight`.
 
-    Four pieces at a time share each load from `hidden`, so the lists' length is a multiple of four.
+    Rows after each sentence's first `counts` get zeros. Four pieces at a time share each load from `hidden`, so the
+    lists' length is a multiple of four.
     """
     beam, length = len(hidden) // len(shortlists), shortlists.shape[1]
     for sentence in range(len(shortlists)):
-        pieces = shortlists[sentence]
-        for place in range(0, length, 4):
+        pieces, end = shortlists[sentence], sentence * beam + counts[sentence]
+        logits[end : (sentence + 1) * beam] = 0
+        for place in range(0, length if counts[sentence] else 0, 4):
             first, second, third, fourth = pieces[place], pieces[place + 1], pieces[place + 2], pieces[place + 3]
             is_padding = max(bias[first], bias[second], bias[third], bias[fourth]) == -np.inf
             width = 0 if is_padding else weight.shape[1]
             for upcoming in range(place + 4, min(place + 8, length)):
                 for part in range(0, width, LANES):
                     prefetch(weight, pieces[upcoming], part)
-            for row in range(sentence * beam, (sentence + 1) * beam):
+            for row in range(sentence * beam, end):
                 a = b = c = d = repeated(0)
                 for part in range(0, width, LANES):
                     values = load(hidden, row, part)

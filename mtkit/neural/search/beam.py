@@ -45,7 +45,14 @@ class BeamSearch:
     That is the rule of fairseq and CTranslate2, so the engines agree. With a beam of 1 it is greedy search.
     """
 
-    def __init__(self, predictor: Predictor, tasks: Sequence[Task], beam: int, vocabulary: NeuralVocabulary) -> None:
+    def __init__(
+        self,
+        predictor: Predictor,
+        tasks: Sequence[Task],
+        beam: int,
+        vocabulary: NeuralVocabulary,
+        margin: float | None = None,
+    ) -> None:
         self.predictor, self.tasks, self.beam, self.end = predictor, tasks, beam, vocabulary.end
         self.live = np.arange(len(tasks))  # the task of each row of the batch
         self.length = 0  # of every unfinished hypothesis
@@ -54,14 +61,16 @@ class BeamSearch:
         self.max_lengths = np.array([task.max_length for task in tasks])
         self.finished = np.zeros(len(tasks), np.int64)
         self._source_ends = np.array([len(task.source) - 1 for task in tasks])
+        self._margin, self._best_finished = margin, np.full(len(tasks), -np.inf, np.float32)
 
     def run(self) -> list[list[Found]]:
         steps, ends = [], []
         while len(self.live):
-            prediction = self.predictor.predict(self.hypotheses.ids)
+            counts = None if self._margin is None else np.count_nonzero(self.hypotheses.totals > -np.inf, axis=1)
+            prediction = self.predictor.predict(self.hypotheses.ids, counts)
             steps.append(self._record(prediction))
             self._apply_length_limits(prediction)
-            moves = self.propose(prediction)
+            moves = self._within_margin(self.propose(prediction))
             is_end = moves.ids == self.end
             rows, places = np.nonzero((is_end & (moves.totals > -np.inf))[:, : self.beam])
             ends.append(_Ends(self.live[rows], moves.at(rows, places)))
@@ -97,6 +106,16 @@ class BeamSearch:
         shortlists = self.predictor.shortlists
         ids = columns if shortlists is None else np.take_along_axis(shortlists, columns, axis=1)
         return np.where(totals > -np.inf, ids, self.end)
+
+    def _within_margin(self, moves: Moves) -> Moves:
+        """Threshold pruning (Freitag and Al-Onaizan 2017, arXiv:1702.01806), against finished hypotheses too."""
+        if self._margin is None:
+            return moves
+        scores, finished = moves.totals + moves.guidance, self._best_finished[self.live]
+        lowest = np.maximum(scores[:, 0], finished) - self._margin
+        ending = np.where(moves.ids == self.end, scores, -np.inf)[:, : self.beam].max(axis=1)
+        self._best_finished[self.live] = np.maximum(finished, ending)
+        return moves._replace(totals=np.where(scores < lowest[:, None], -np.inf, moves.totals))
 
     def _apply_length_limits(self, prediction: Prediction) -> None:
         log_probabilities = prediction.log_probabilities

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from mtkit.neural.architectures.products import linear
 from mtkit.neural.architectures.step_attention import suits_step_kernels
+from mtkit.neural.architectures.transformer import TransformerState
 from mtkit.neural.network import Network
 from mtkit.neural.search.tasks import Inputs
 from mtkit.neural.sentences import Sentences, to_device
@@ -29,8 +30,11 @@ class OutputLayer(NamedTuple):
         weight = functional.pad(network.output_weight, (0, 0, 0, padding))
         return OutputLayer(weight, functional.pad(network.output_bias, (0, padding), value=-math.inf))
 
-    def logits(self, hidden: Tensor, shortlists: np.ndarray | None) -> Tensor:
-        """From (sentences, beam, width), for every id or for each sentence's row of `shortlists`."""
+    def logits(self, hidden: Tensor, shortlists: np.ndarray | None, counts: np.ndarray | None = None) -> Tensor:
+        """From (sentences, beam, width), for every id or for each sentence's row of `shortlists`.
+
+        Only each sentence's first `counts` hypotheses are sure to be scored.
+        """
         sentences, beam, width = hidden.shape
         if shortlists is None:
             return linear(hidden, self.weight, self.bias)
@@ -41,7 +45,8 @@ class OutputLayer(NamedTuple):
 
         logits = self.bias.new_empty(sentences * beam, shortlists.shape[1])
         rows = hidden.reshape(-1, width).float().contiguous()
-        shortlist_logits(rows.numpy(), self.weight.numpy(), self.bias.numpy(), shortlists, logits.numpy())
+        counts = np.full(sentences, beam) if counts is None else counts
+        shortlist_logits(rows.numpy(), self.weight.numpy(), self.bias.numpy(), shortlists, counts, logits.numpy())
         return logits.view(sentences, beam, -1)
 
 
@@ -80,12 +85,18 @@ class Predictor:
     def tensor(self, array: np.ndarray) -> Tensor:
         return to_device(np.ascontiguousarray(array), self.device)
 
-    def predict(self, ids: np.ndarray) -> Prediction:
-        """Read each hypothesis's last id: (sentences, beam)."""
+    def predict(self, ids: np.ndarray, counts: np.ndarray | None = None) -> Prediction:
+        """Read each hypothesis's last id: (sentences, beam).
+
+        With `counts`, only each sentence's first so many will go on, and the others' predictions mean nothing.
+        """
+        for state in self._states:
+            if isinstance(state, TransformerState):
+                state.open_counts = counts
         inputs = self.tensor(ids)
         steps = [network.step(state, inputs) for network, state in zip(self._networks, self._states, strict=True)]
         votes = [
-            layer.logits(step.hidden, self.shortlists).log_softmax(dim=2, dtype=torch.float32)
+            layer.logits(step.hidden, self.shortlists, counts).log_softmax(dim=2, dtype=torch.float32)
             for layer, step in zip(self._layers, steps, strict=True)
         ]
         weights = [step.attention.float().mean(dim=(2, 3)) for step in steps if step.attention is not None]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # Padded source tokens in a batch, times the beam.
 BATCH_BUDGET = {"cpu": 8_000, "cuda": 30_000}
+SHORTLIST_BUDGET = {"cpu": 16_000, "cuda": 30_000}  # On the CPU, logits for a whole vocabulary are what limits it.
 
 
 @contextmanager
@@ -58,7 +59,8 @@ class TorchEngine:
                 numbers = [number for number, task in enumerate(tasks) if bool(task.forms) == with_terms]
                 beam = self._beam(nbest, with_terms)
                 lengths = [len(tasks[number].inputs) for number in numbers]
-                for batch in batches(lengths, BATCH_BUDGET[self._device.type] // beam, self._settings.batch_size):
+                budget = SHORTLIST_BUDGET if self._shortlists and not with_terms else BATCH_BUDGET
+                for batch in batches(lengths, budget[self._device.type] // beam, self._settings.batch_size):
                     members = [numbers[index] for index in batch]
                     search = self._start(networks, [tasks[number] for number in members], beam)
                     found.update(zip(members, search.run(), strict=True))
@@ -82,8 +84,8 @@ class TorchEngine:
         if self._word_model:
             from mtkit.neural.search.fusion import FusedSearch
 
-            return FusedSearch(predictor, tasks, beam, self._word_model)
-        return BeamSearch(predictor, tasks, beam, self._pieces.vocabulary)
+            return FusedSearch(predictor, tasks, beam, self._word_model, self._settings.beam_margin)
+        return BeamSearch(predictor, tasks, beam, self._pieces.vocabulary, self._settings.beam_margin)
 
     @functools.cached_property
     def _boundaries(self) -> Boundaries:

@@ -71,6 +71,35 @@ def test_a_beam_of_one_is_greedy():
     assert found.ids == target
 
 
+def search_with_margin(network, task, beam, margin):
+    """One hypothesis at a time, with no cache."""
+    unfinished, finished = {(): 0.0}, {}
+    while unfinished and len(finished) < beam:
+        moves = []
+        for prefix, total in unfinished.items():
+            row = next_log_probabilities(network, task.source, prefix)[-1].tolist()
+            allowed = [TOY.end] if len(prefix) == task.max_length else range(0 if prefix else 1, len(row))
+            moves += [(total + row[number], (*prefix, number)) for number in allowed]
+        lowest = max([max(moves)[0], *finished.values()]) - margin
+        moves = [move for move in sorted(moves, reverse=True) if move[0] >= lowest]
+        finished |= {ids[:-1]: total for total, ids in moves[:beam] if ids[-1] == TOY.end}
+        unfinished = dict([(ids, total) for total, ids in moves if ids[-1] != TOY.end][:beam])
+    return finished
+
+
+# A width of 32 makes heads wide enough for the kernels, which leave the dropped hypotheses out.
+@pytest.mark.parametrize("changes", [{"width": 32}, {}, {"architecture": "attention"}])
+def test_a_margin_drops_the_hypotheses_that_a_plain_search_would(changes):
+    network = random_network(TOY, **changes)
+    network.output_bias[TOY.end] -= 2
+    tasks = [Task([*source, TOY.end], max_length=6) for source in itertools.product((2, 3, 4), repeat=3)]
+    narrowed, whole = (toy_engine(network, beam=4, beam_margin=margin).search(tasks, 1) for margin in (1.0, None))
+    assert sum(map(len, narrowed)) < sum(map(len, whole))
+    for task, found in zip(tasks, narrowed, strict=True):
+        expected = search_with_margin(network, task, beam=4, margin=1.0)
+        assert {tuple(each.ids): each.log_probability for each in found} == pytest.approx(expected, abs=1e-4)
+
+
 def test_block_maxima_find_the_true_best_continuations():
     draws = torch.Generator().manual_seed(1)
     log_probabilities, totals = torch.randn(3, 4, 9 * BLOCK, generator=draws), torch.randn(3, 4, generator=draws)

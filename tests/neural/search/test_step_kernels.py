@@ -1,10 +1,16 @@
 """The kernels against torch's own operations, which is what a GPU runs."""
 
+import numpy as np
 import pytest
 import torch
 
+from mtkit.formats.lexicon import Entry
+from mtkit.models import open_decoder
 from mtkit.neural.architectures import step_attention
+from mtkit.neural.architectures.step_attention import Places, attend_step, remember_step
 from mtkit.neural.search.predictor import OutputLayer
+from mtkit.neural.search.shortlist import write_shortlist
+from tests.neural.search.random_models import SENTENCES, on_cpu, requests_for, scores, store_random_model, texts
 
 
 def both_ways(monkeypatch, vectors, compute):
@@ -21,21 +27,30 @@ def one_thread():
 
 
 @pytest.mark.parametrize(("bias_rows", "columns", "report"), [(5, 37, False), (1, 9, True), (5, 1, True)])
-def test_attention(monkeypatch, bias_rows, columns, report):
+@pytest.mark.parametrize("counts", [None, np.array([5, 0, 2, 1, 5, 0, 3])])
+def test_attention(bias_rows, columns, report, counts):
     queries, memory = torch.randn(7, 5, 3 * 96), torch.randn(7, 2 * 3, 40, 32)
     memory[:, :, columns:] = torch.nan  # as in a cache that is not yet written
     bias = (torch.rand(7, bias_rows, columns) < 0.7).float().log()
     bias[:, :, -1] = 0
-    torch.testing.assert_close(
-        *both_ways(monkeypatch, queries, lambda: step_attention.attend_step(queries, memory, bias, report))
-    )
+    places = Places.of(7, 5, counts)
+    expected = [part if part is None else places.gathered(part) for part in attend_step(queries, memory, bias, report)]
+    torch.testing.assert_close(attend_step(places.gathered(queries), memory, bias, report, places), expected)
 
 
 def test_attention_in_bfloat16_is_float32s_but_for_rounding():
     queries, memory, bias = torch.randn(7, 5, 96).bfloat16(), torch.randn(7, 6, 9, 32).bfloat16(), torch.zeros(7, 1, 9)
-    context, _ = step_attention.attend_step(queries, memory, bias, False)
-    expected, _ = step_attention.attend_step(queries.float(), memory.float(), bias, False)
-    torch.testing.assert_close(context, expected.bfloat16())
+    context, _ = attend_step(queries.flatten(0, 1), memory, bias, places=Places.of(7, 5))
+    expected, _ = attend_step(queries.float(), memory.float(), bias)
+    torch.testing.assert_close(context, expected.flatten(0, 1).bfloat16())
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_remembering_keys_and_values(dtype):
+    projected, (by_kernel, by_torch) = torch.randn(7, 5, 3 * 96).to(dtype), torch.zeros(2, 7, 6, 40, 32, dtype=dtype)
+    remember_step(projected.flatten(0, 1), by_kernel, 11, Places.of(7, 5))
+    remember_step(projected, by_torch, 11, None)
+    assert by_torch.any() and torch.equal(by_kernel, by_torch)
 
 
 def test_shortlist_logits(monkeypatch):
@@ -44,3 +59,13 @@ def test_shortlist_logits(monkeypatch):
     shortlists = torch.randint(20, (7, 32)).numpy()
     shortlists[0, 9:] = 19  # a short list, filled up with padding
     torch.testing.assert_close(*both_ways(monkeypatch, hidden, lambda: layer.logits(hidden, shortlists)))
+
+
+def test_leaving_out_the_hypotheses_beyond_a_margin_changes_no_text_score_or_link(monkeypatch, tmp_path):
+    model, requests = store_random_model(tmp_path, "words", width=32), requests_for(SENTENCES * 3)
+    write_shortlist(model, [Entry("dogs", word, 0.3) for word in ("hunde", "hund", "garten")])
+    decoder = open_decoder(model, on_cpu(shortlist=2, beam_margin=1.0))
+    by_kernel, by_torch = both_ways(monkeypatch, torch.zeros(15, 5), lambda: decoder.decode(requests, 5))
+    assert texts(by_kernel) == texts(by_torch)
+    assert scores(by_kernel) == pytest.approx(scores(by_torch), abs=1e-4)
+    assert [ranked[0].links for ranked in by_kernel] == [ranked[0].links for ranked in by_torch]
