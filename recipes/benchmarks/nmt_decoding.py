@@ -118,7 +118,7 @@ def main():
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--model", type=Path, help="a Transformer trained on that data")
     parser.add_argument("--test", default="test2016", help="which set to translate (default: %(default)s)")
-    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default=choose_device("auto").type)
     parser.add_argument("--passes", type=int, default=3)
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
