@@ -4,7 +4,7 @@
 ARCH = transformer
 ## the size of the network: tiny, base or big
 SIZE = tiny
-## how to train: default fits the run to the corpus; best trains for 32 epochs, with stronger dropout
+## how to train: default fits the run to the corpus; best trains for 20 epochs, with stronger dropout
 PRESET = default
 ## what the network reads and writes: bpe, sentencepiece, char or word
 UNITS = bpe
@@ -21,7 +21,7 @@ DEVICE =
 
 $(call require_choice,PRESET,default best)
 $(call require_choice,UNITS,bpe sentencepiece char word)
-best_flags = --max-epochs 32 --dropout 0.25 --batch-tokens 4096
+best_flags = --max-epochs 20 --dropout 0.25 --batch-tokens 4096
 char_flags = --max-length 600
 chosen_flags = $($(PRESET)_flags) $($(UNITS)_flags)
 codes = $(if $(filter word,$(UNITS)),,codes)
