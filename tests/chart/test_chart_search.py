@@ -2,12 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mtkit.decoding import Constraint, Request, weighted_sum
+from mtkit.decoding import Constraint, Request
 from mtkit.formats.nbest import parse_entry, read_entries
 from mtkit.models import open_decoder
 from mtkit.search_settings import SearchSettings
 from mtkit.streams import UserError
 from tests.chart.toy_grammars import SOURCE_WORDS, Spans, ToyGrammar
+from tests.phrase.toy_models import assert_n_best
 from tests.support import run, shared, write
 
 seeds = st.integers(0, 10_000)
@@ -29,15 +30,7 @@ def test_the_n_best_list_is_that_of_brute_force(tmp_path_factory, seed, words, s
     grammar = ToyGrammar.draw(seed)
     decoder = grammar.open(tmp_path_factory.mktemp("model"))
     spans = [(start, start + size, "N") for start, size in starts_and_sizes if start + size <= len(words)]
-    expected = grammar.best_scores(words, spans)
-
-    (found,) = decoder.decode([Request(words, 0, tree=Spans(spans))], 20)
-
-    assert [one.score for one in found] == pytest.approx(sorted(expected.values(), reverse=True)[:20], abs=1e-3)
-    assert len({tuple(one.tokens) for one in found}) == len(found)
-    for one in found:
-        assert one.score == pytest.approx(expected[tuple(one.tokens)], abs=1e-3)
-        assert one.score == pytest.approx(weighted_sum(decoder.weights, one.features))
+    assert_n_best(decoder, Request(words, 0, tree=Spans(spans)), 20, grammar.best_scores(words, spans))
 
 
 @settings(max_examples=20)

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mtkit.decoding import Constraint, Request, weighted_sum
+from mtkit.decoding import Constraint, Request
 from mtkit.streams import UserError
-from tests.phrase.toy_models import SOURCE_WORDS, ToyModel
+from tests.phrase.toy_models import SOURCE_WORDS, ToyModel, assert_n_best
 
 seeds = st.integers(0, 10_000)
 
@@ -18,15 +18,7 @@ def sentences(longest):
 def test_the_n_best_list_is_that_of_brute_force(tmp_path_factory, seed, words):
     model = ToyModel.draw(seed)
     decoder = model.open(tmp_path_factory.mktemp("model"))
-    expected = model.best_scores(words)
-
-    (found,) = decoder.decode([Request(words, 0)], 15)
-
-    assert [one.score for one in found] == pytest.approx(sorted(expected.values(), reverse=True)[:15], abs=1e-3)
-    assert len({tuple(one.tokens) for one in found}) == len(found)
-    for one in found:
-        assert one.score == pytest.approx(expected[tuple(one.tokens)], abs=1e-3)
-        assert one.score == pytest.approx(weighted_sum(decoder.weights, one.features))
+    assert_n_best(decoder, Request(words, 0), 15, model.best_scores(words))
 
 
 @settings(max_examples=25)

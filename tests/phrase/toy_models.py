@@ -5,6 +5,9 @@ import math
 import random
 from dataclasses import dataclass
 
+import pytest
+
+from mtkit.decoding import weighted_sum
 from mtkit.models import open_decoder
 from mtkit.search_settings import SearchSettings
 from tests.lm.backoff_oracle import log10_probability, random_ngrams, write_arpa
@@ -128,3 +131,13 @@ KENLM name=LM0 path=lm0\nKENLM name=LM1 path=lm1\nDistortion\nWordPenalty\nPhras
 
 def _words_of(spans):
     return {word for start, end in spans for word in range(start, end)}
+
+
+def assert_n_best(decoder, request, size, expected):
+    """`expected` has the best score of every translation, by brute force."""
+    (found,) = decoder.decode([request], size)
+    assert [one.score for one in found] == pytest.approx(sorted(expected.values(), reverse=True)[:size], abs=1e-3)
+    assert len({tuple(one.tokens) for one in found}) == len(found)
+    for one in found:
+        assert one.score == pytest.approx(expected[tuple(one.tokens)], abs=1e-3)
+        assert one.score == pytest.approx(weighted_sum(decoder.weights, one.features))
