@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from mtkit.neural.architectures.layers import dropped
+from mtkit.neural.devices import has_fast_bfloat16
 from mtkit.neural.network_settings import NetworkSettings
 from mtkit.neural.sentences import Sentences
 
@@ -21,12 +22,15 @@ class Recurrence(nn.Module):
 
     def forward(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """The top layer's outputs for (rows, length, width) inputs, and the state after the last of them."""
-        finals = []
+        # cuDNN's recurrent layers may answer bfloat16 autocast with float16, and oneDNN's LSTM may refuse it on a CPU
+        # that only emulates it. There they stay in float32.
+        in_float32 = inputs.is_cuda or (inputs.is_cpu and not has_fast_bfloat16(inputs.device))
+        finals, state = [], state.float() if in_float32 else state
         for number, layer in enumerate(self.layers):
             parts = state[:, number].transpose(0, 1).contiguous().split(1)  # each (1, rows, width)
             inputs = dropped(inputs, self.dropout * self.training)
-            # cuDNN's recurrent layers may answer bfloat16 autocast with float16, so they stay in float32.
-            with torch.autocast("cuda", enabled=False) if inputs.is_cuda else nullcontext():
+            inputs = inputs.float() if in_float32 else inputs
+            with torch.autocast(inputs.device.type, enabled=False) if in_float32 else nullcontext():
                 inputs, final = layer(inputs, parts if self.parts == 2 else parts[0])
             finals.append(torch.stack(final if self.parts == 2 else [final], dim=2)[0])
         return inputs, torch.stack(finals, dim=1)
