@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mtkit.decoding import Constraint, Request
@@ -26,6 +26,7 @@ def sentences(longest):
 
 @settings(max_examples=60)
 @given(seed=seeds, words=sentences(5), starts_and_sizes=st.sets(st.tuples(st.integers(0, 3), st.integers(1, 3))))
+@example(seed=4407, words=("a", "a", "b"), starts_and_sizes={(0, 1), (0, 2), (1, 1)})  # two nodes glued into a third
 def test_the_n_best_list_is_that_of_brute_force(tmp_path_factory, seed, words, starts_and_sizes):
     grammar = ToyGrammar.draw(seed)
     decoder = grammar.open(tmp_path_factory.mktemp("model"))

@@ -37,6 +37,11 @@ class Rule(NamedTuple):
         return " ||| ".join([*sides, str(self.probability), " ".join(links)])
 
 
+# The glue grammar joins two nodes of the tree that make up a third, however long they are.
+_NODES = Gap("N", "X", 0), Gap("N", "X", 1)
+NODE_GLUE = Rule("N", "X", _NODES, _NODES, 2.718)
+
+
 class Spans(NamedTuple):
     """As much of a tree as the decoder reads."""
 
@@ -91,16 +96,19 @@ KENLM name=LM0 path=lm0\nKENLM name=LM1 path=lm1\nWordPenalty\nPhrasePenalty
     def best_scores(self, words, spans):
         """Every possible translation, with the score of its best derivation."""
         weights = self.weights
+        glue = weights["Glue"] * math.log(2.718) + weights["PhrasePenalty0"]
 
         @functools.cache
         def translations(start, end, source_label, target_label):
-            if source_label != "X" and (start, end, source_label) not in spans or end - start > self.max_span:
+            if source_label != "X" and (start, end, source_label) not in spans:
                 return {}
             found = []
-            for rule in self.rules:
+            for rule in self.rules if end - start <= self.max_span else ():
                 if rule.target_label == target_label and (rule.source_label == "X" or (start, end, "N") in spans):
                     own = weights["TM"] * math.log(rule.probability) + weights["PhrasePenalty0"]
                     found += [(text, own + score) for text, score in apply(rule, start, end)]
+            if target_label == "X" and (start, end, "N") in spans:
+                found += [(text, glue + score) for text, score in apply(NODE_GLUE, start, end)]
             if words[start:end] == ("unknown",) and target_label == "X":
                 found.append((("unknown",), weights["PhrasePenalty0"] - 100))
             return _best_of(found)
@@ -115,7 +123,6 @@ KENLM name=LM0 path=lm0\nKENLM name=LM1 path=lm1\nWordPenalty\nPhrasePenalty
                         yield sum((text for text, _ in choice), ()), sum(score for _, score in choice)
 
         glued = [{(): 2 * weights["PhrasePenalty0"]}]
-        glue = weights["Glue"] * math.log(2.718) + weights["PhrasePenalty0"]
         for end in range(1, len(words) + 1):
             glued.append(_best_of(
                 (left + right, left_score + right_score + glue)
