@@ -25,11 +25,12 @@ class Recurrence(nn.Module):
         # cuDNN's recurrent layers may answer bfloat16 autocast with float16, and oneDNN's LSTM may refuse it on a CPU
         # that only emulates it. There they stay in float32.
         in_float32 = inputs.is_cuda or (inputs.is_cpu and not has_fast_bfloat16(inputs.device))
-        finals, state = [], state.float() if in_float32 else state
+        if in_float32:
+            inputs, state = inputs.float(), state.float()
+        finals = []
         for number, layer in enumerate(self.layers):
             parts = state[:, number].transpose(0, 1).contiguous().split(1)  # each (1, rows, width)
             inputs = dropped(inputs, self.dropout * self.training)
-            inputs = inputs.float() if in_float32 else inputs
             with torch.autocast(inputs.device.type, enabled=False) if in_float32 else nullcontext():
                 inputs, final = layer(inputs, parts if self.parts == 2 else parts[0])
             finals.append(torch.stack(final if self.parts == 2 else [final], dim=2)[0])

@@ -96,8 +96,8 @@ def _by_kernel(
     from mtkit.neural.fused.step_kernels import attention_step
 
     heads, size, columns = memory.shape[1] // 2, memory.shape[3], bias.shape[2]
-    context = queries.new_empty(*queries.shape[:-1], heads * size)
-    weights = np.zeros((len(places.numbers) * report, heads, columns), np.float32)
+    context = queries.new_empty(len(queries), heads * size)
+    weights = np.zeros((len(queries) * report, heads, columns), np.float32)
     attention_step(
         as_matrix(queries),
         places.numbers,
@@ -109,4 +109,4 @@ def _by_kernel(
         weights,
         as_matrix(context),
     )
-    return context, torch.from_numpy(weights).unflatten(0, queries.shape[:-1]) if report else None
+    return context, torch.from_numpy(weights) if report else None

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # Padded source tokens in a batch, times the beam.
 BATCH_BUDGET = {"cpu": 8_000, "cuda": 30_000}
-SHORTLIST_BUDGET = {"cpu": 16_000, "cuda": 30_000}  # On the CPU, logits for a whole vocabulary are what limits it.
+SHORTLIST_BUDGET = BATCH_BUDGET | {"cpu": 16_000}  # Its logits are few, so larger batches pay.
 
 
 @contextmanager
