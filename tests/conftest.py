@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Seeded, and with no deadline, since a first example may have to compile a kernel.
@@ -8,3 +9,4 @@ settings.register_profile(
 )
 settings.load_profile("mtkit")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+pytest.register_assert_rewrite("tests.phrase.toy_models")  # so that its failures show their values
