@@ -40,26 +40,33 @@ def advance(automaton: Automaton, state: int, word: int) -> tuple[float, int]:
 
 
 @inlined
+def _home(transitions: np.ndarray, key: int) -> int:
+    return ((mix(0, key) & 0x7FFFFFFF) * len(transitions)) >> 31
+
+
+@inlined
 def _find(transitions: np.ndarray, state: int, word: int) -> np.uint64:
     key = (state << 32) | word
-    slot = ((mix(0, key) & 0x7FFFFFFF) * len(transitions)) >> 31
+    slot = _home(transitions, key)
     while transitions[np.uint64(slot)].key != key and transitions[np.uint64(slot)].key != FREE:
         slot = slot + 1 if slot + 1 < len(transitions) else 0
     return np.uint64(slot)
 
 
 @kernel
-def add_ngrams(
+def link_ngrams(
     automaton: Automaton,
     words: np.ndarray,
     probabilities: np.ndarray,
     backoffs: np.ndarray,
     first_state: int,
     is_extended: np.ndarray,
+    linked: np.ndarray,
 ) -> int:
-    """Add n-grams of order 2 or more, after all shorter ones. Returns the row of one that has no context, or -1.
+    """Write into `linked` the transitions of n-grams of order 2 or more, once all shorter ones are in the automaton.
 
     They become the states from `first_state` on; EMPTY_CONTEXT says that they have the top order and need none.
+    Returns the row of one that has no context, or -1.
     """
     for row in range(len(words)):
         context, word = automaton.unigrams[words[row, 0]].state, words[row, -1]
@@ -74,9 +81,36 @@ def add_ngrams(
         if first_state != EMPTY_CONTEXT:
             own = automaton.contexts[first_state + row]
             own.backoff, own.shorter, state = backoffs[row], state, first_state + row
-        transition = automaton.transitions[_find(automaton.transitions, context, word)]
+        transition = linked[row]
         transition.key, transition.probability, transition.state = (context << 32) | word, probabilities[row], state
     return -1
+
+
+@kernel
+def number_by_slot(transitions: np.ndarray, added: np.ndarray, numbers: np.ndarray) -> None:
+    """Each row's home slot in the high 32 bits, and its own number in the low ones."""
+    for row in range(len(added)):
+        numbers[row] = _home(transitions, added[row].key) << 32 | row
+
+
+@kernel
+def insert(transitions: np.ndarray, added: np.ndarray, numbers: np.ndarray) -> None:
+    """Insert the rows that the low 32 bits of `numbers` name.
+
+    A smaller key takes the slot of a larger one, which moves on. The table is then the same in whatever order it was
+    filled (Amble and Knuth 1974), and short n-grams, which are asked for most, lie nearest to their home slots.
+    """
+    for number in numbers:
+        row = added[number & 0xFFFFFFFF]
+        key, probability, state = row.key, row.probability, row.state
+        slot = _home(transitions, key)
+        while key != FREE:
+            held = transitions[np.uint64(slot)]
+            if held.key == FREE or held.key >= key:
+                held.key, key = key, FREE if held.key == key else held.key
+                held.probability, probability = probability, held.probability
+                held.state, state = state, held.state
+            slot = slot + 1 if slot + 1 < len(transitions) else 0
 
 
 @kernel

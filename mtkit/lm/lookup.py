@@ -18,10 +18,11 @@ from mtkit.lm.automaton import (
     EMPTY_CONTEXT,
     TRANSITION,
     Automaton,
-    add_ngrams,
+    link_ngrams,
     score_sentences,
     skip_idle_states,
 )
+from mtkit.lm.table_filling import TableFiller
 from mtkit.streams import Progress, UserError
 
 LN_10 = math.log(10)
@@ -117,9 +118,10 @@ class _Builder:
         slots = 1 + int(SLOTS_PER_NGRAM * sum(sum(reader.counts[1:]) for reader in readers))
         if max(states, slots) >= 1 << 31:
             raise UserError(f"{readers[0].name} has too many n-grams to search with; use train-lm --prune")
+        self._filler = TableFiller(slots, max_memory * 0.6)
         self.automaton = Automaton(
             np.zeros(words, TRANSITION),
-            zeros_within(max_memory * 0.6, slots, TRANSITION),
+            self._filler.table,
             zeros_within(max_memory * 0.2, states, CONTEXT),
         )
         self.automaton.unigrams["state"] = np.arange(words)
@@ -129,20 +131,25 @@ class _Builder:
     def add(self, reader: ArpaReader, progress: Progress) -> Lexicon:
         """The lexicon's first edge is still the id of <s>, since states are not final until all models are in."""
         first_states = np.cumsum([self._next_state, *reader.counts[1:-1]])[:-1]
+        last_order = 1
         for ngrams in reader:
             words, order = ngrams.words + np.int32(self._next_word), ngrams.words.shape[1]
+            if order > last_order:
+                self._filler.flush()
+                last_order = order
             if order == 1:
                 self.automaton.unigrams["probability"][words[:, 0]] = ngrams.probabilities
                 self.automaton.contexts["backoff"][words[:, 0]] = ngrams.backoffs if len(reader.counts) > 1 else 0
             else:
                 first_state = self._next_state if order < len(reader.counts) else EMPTY_CONTEXT
-                row = add_ngrams(self.automaton, words, ngrams.probabilities, ngrams.backoffs, first_state,
-                                 self.is_extended)
+                row = link_ngrams(self.automaton, words, ngrams.probabilities, ngrams.backoffs, first_state,
+                                  self.is_extended, self._filler.room_for(len(words)))
                 if row >= 0:
                     raise UserError(f"{reader.name}, line {ngrams.lines[row]}: the words before this n-gram's last "
                                     "are not an n-gram of the model; train or prune the model again")
                 self._next_state += len(words) if first_state else 0
             progress.advance(len(words))
+        self._filler.flush()
         return self._lexicon(reader, np.append(1, first_states)[: len(reader.counts) - 1])
 
     def _lexicon(self, reader: ArpaReader, first_states: np.ndarray) -> Lexicon:

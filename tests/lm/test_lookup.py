@@ -1,4 +1,5 @@
 import gzip
+import math
 import random
 import sys
 
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtkit.formats.arpa_reader import ArpaReader
+from mtkit.lm import table_filling
 from mtkit.lm.lookup import LanguageModels
 from mtkit.lm.scoring import open_language_model
 from mtkit.streams import UserError, read_blocks
@@ -16,9 +18,9 @@ from tests.support import run, shared, write
 BIGRAMS = {("<s>",): (-99, -0.5), ("</s>",): (-1, 0), ("a",): (-0.5, -0.25), ("<s>", "a"): (-0.125, 0)}
 
 
-def our_table(*paths, block_bytes=1 << 20):
+def our_table(*paths, block_bytes=1 << 20, max_memory=math.inf):
     readers = [ArpaReader(read_blocks(path, block_bytes), path.name) for path in paths]
-    return LanguageModels.build(readers, [None] * len(paths))
+    return LanguageModels.build(readers, [None] * len(paths), max_memory)
 
 
 @given(st.integers(0, 1000), st.lists(st.lists(st.sampled_from("abcde"), max_size=9), max_size=5), st.integers(9, 999))
@@ -29,6 +31,24 @@ def test_models_that_share_a_table_each_score_by_the_definition(tmp_path_factory
     for number, model in enumerate(models):
         expected = [log10_probability(model, sentence) for sentence in sentences]
         assert table.score(sentences, number) == pytest.approx(expected, abs=1e-4)
+
+
+@given(st.integers(0, 1000), st.integers(9, 999), st.integers(1, 3000))
+def test_the_table_is_the_same_in_any_batches(tmp_path_factory, seed, block_bytes, max_memory):
+    arpa = write_arpa(tmp_path_factory.mktemp("lm") / "lm", random_ngrams(random.Random(seed), "abcd", 4))
+    whole, in_batches = our_table(arpa), our_table(arpa, block_bytes=block_bytes, max_memory=max_memory)
+    assert in_batches.automaton.transitions.tobytes() == whole.automaton.transitions.tobytes()
+
+
+def test_a_table_in_a_file_is_written_in_few_sweeps(monkeypatch):
+    sweeps = []
+    monkeypatch.setattr(table_filling, "insert", lambda table, added, numbers: sweeps.append(numbers >> 32))
+    filler = table_filling.TableFiller(10_000, max_memory=2_000 * table_filling.BYTES_PER_WAITING)
+    for start in range(1, 6_000, 100):
+        filler.room_for(100)["key"] = range(start, start + 100)
+    filler.flush()
+    assert list(map(len, sweeps)) == [2_000] * 3
+    assert all(slots.tolist() == sorted(slots) and slots[-1] - slots[0] > 9_000 for slots in sweeps)
 
 
 def test_our_table_equals_kenlm(tmp_path):
