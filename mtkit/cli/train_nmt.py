@@ -41,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help="from learn-bpe; the model keeps them, and reads and writes whole words")
     parser.add_argument("--init", type=Path, metavar="MODEL",
                         help="fine-tune this model or system, keeping its sizes, codes and vocabulary")
+    parser.add_argument("--links", metavar="FILE",
+                        help="align's links for the pairs, which teach a transformer's attention to give word links")
     parser.add_argument("--max-length", **COUNT, default=Job.max_length,
                         help="skip pairs with more pieces on either side (default: %(default)s)")
     parser.add_argument("--max-vocabulary", **COUNT,

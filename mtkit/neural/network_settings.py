@@ -37,6 +37,7 @@ class NetworkSettings:
     norm: str = "pre"  # or "post"
     activation: str = "relu"  # or "gelu", "swish"
     scale_embeddings: bool = True  # by the square root of the width
+    guided: bool = False  # whether it was trained with word links
 
     # rnn and attention
     cell: str = "gru"  # or "lstm"; in a transformer, "ssru" replaces the decoder's self-attention
@@ -51,5 +52,8 @@ class NetworkSettings:
 
     @property
     def link_layer(self) -> int:
-        """In a Transformer, the last layer but one aligns best (Garg et al. 2019, arXiv:1909.02074)."""
-        return max(0, self.decoder_layers - 2)
+        """Left to itself, the last layer but one aligns best (Garg et al. 2019, arXiv:1909.02074).
+
+        Word links teach the last, which knows most about the word that comes next.
+        """
+        return max(0, self.decoder_layers - (1 if self.guided else 2))

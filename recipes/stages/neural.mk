@@ -35,7 +35,7 @@ codes = $(if $(filter word,$(UNITS)),,codes)
 device = $(call resource,--device,$(job_device))
 TRAIN_files = $(TRAIN_FLAGS_files)
 
-# The including recipe may name other pairs, and add flags that say what their sources hold.
+# The including recipe may name other pairs or their `guiding_links`, and add flags that say what the sources hold.
 training_pairs ?= pairs
 dev_sides ?= text/dev.src text/dev.tgt
 source_flags += $(if $(FACTORS),--factors)
@@ -46,7 +46,8 @@ codes: $(training_pairs) settings/LEARN_BPE $(call optional_setting,other_pairs)
 
 # train-nmt decides whether it can resume, and else renames the folder. For another trainer's model that is done here.
 export MTKIT_SET_ASIDE = yes
-training-started: $(training_pairs) $(codes) $(dev_sides) settings/TRAIN \
+training-started: $(training_pairs) $(codes) $(dev_sides) $(guiding_links) settings/TRAIN \
+    $(call optional_setting,guiding_links) \
     $(call optional_setting,other_pairs) $(call optional_setting,source_flags)
 	number=1; while [ -e neural-model.$$number ]; do number=$$((number + 1)); done # bookkeeping
 	if [ -e neural-model ] && [ ! -e neural-model/checkpoint/state.safetensors ]; then # bookkeeping
@@ -56,5 +57,5 @@ training-started: $(training_pairs) $(codes) $(dev_sides) settings/TRAIN \
 	touch $@
 
 training-finished: training-started
-	$(launcher) $(TRAIN) $(training_pairs) --dev $(dev_sides) $(codes:%=--codes %) $(strip $(source_flags)) --output neural-model
+	$(launcher) $(TRAIN) $(training_pairs) --dev $(dev_sides) $(codes:%=--codes %) $(strip $(source_flags) $(guiding_links:%=--links %)) --output neural-model
 	touch $@

@@ -165,4 +165,6 @@ def test_a_student_learns_from_the_teachers_translations(data):
     assert len(asked) > 80 and answers == [taught[line] for line in asked]
     greedy = run("translate", "work/system", "test.en", "--format", "text", "--beam", 1, cwd=data).lines
     assert greedy == lines(data / "work/test.hyp")
+    assert "guided = true" in lines(data / "work/system/models/main/network.toml")
+    assert not (data / "work/system/aligner").exists()
     assert recipe("distill", data, *arguments, "-n").stdout == ""

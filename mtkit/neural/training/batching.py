@@ -15,9 +15,11 @@ class Batch(NamedTuple):
     source: Sentences
     target: Sentences  # what the decoder reads
     gold: Tensor  # (target tokens,) what it should predict
+    links: Tensor | None = None  # (target tokens, 2): the range of source positions that each of those is linked to
 
     def mapped(self, change: Callable[[Tensor], Tensor]) -> "Batch":
-        return Batch(self.source.mapped(change), self.target.mapped(change), change(self.gold))
+        links = None if self.links is None else change(self.links)
+        return Batch(self.source.mapped(change), self.target.mapped(change), change(self.gold), links)
 
 
 class Batches:
@@ -69,4 +71,5 @@ def make_batch(corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: tor
     inputs = np.roll(gold, 1)
     inputs[lengths.cumsum() - lengths] = start_symbol
     source = Sentences.packed(*corpus.source.take(pairs), device)
-    return Batch(source, Sentences.packed(inputs, lengths, device), to_device(gold, device))
+    links = None if corpus.links is None else to_device(corpus.target._replace(ids=corpus.links).take(pairs)[0], device)
+    return Batch(source, Sentences.packed(inputs, lengths, device), to_device(gold, device), links)

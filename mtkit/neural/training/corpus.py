@@ -3,6 +3,7 @@
     source.npy, target.npy                 the ids end to end; 16 bits each if the vocabulary allows
     source-starts.npy, target-starts.npy   where each sentence begins
     languages.npy                          each pair's target language, if there are several
+    links.npy                              with --links, the range of source positions that each target id is linked to
     vocabulary.json, corpus.json           what the ids mean, and what they were made from
 """
 
@@ -20,7 +21,7 @@ from mtkit.streams import open_output, write_lines
 FORMAT_VERSION = 1  # Raise it if these files or the encoding change, and stored corpora are made again.
 FACTS = "corpus.json"
 SIDES = ("source", "target")
-LANGUAGES = "languages.npy"
+LANGUAGES, LINKS = "languages.npy", "links.npy"
 
 
 class Side(NamedTuple):
@@ -44,6 +45,7 @@ class Corpus(NamedTuple):
     target: Side
     digest: str  # of the words, however their files were laid out
     languages: np.ndarray | None = None  # each pair's target language, by number
+    links: np.ndarray | None = None  # (target ids, 2)
 
 
 class Facts(NamedTuple):
@@ -66,8 +68,8 @@ def open_corpus(folder: Path) -> tuple[Corpus, NeuralVocabulary, int]:
 
     facts = Facts.read(folder)
     source, target = (Side(mapped(f"{side}.npy"), mapped(f"{side}-starts.npy")) for side in SIDES)
-    corpus = Corpus(source, target, facts.digest, mapped(LANGUAGES) if (folder / LANGUAGES).exists() else None)
-    return corpus, NeuralVocabulary.load(folder / VOCABULARY), facts.output_size
+    optional = (mapped(name) if (folder / name).exists() else None for name in (LANGUAGES, LINKS))
+    return Corpus(source, target, facts.digest, *optional), NeuralVocabulary.load(folder / VOCABULARY), facts.output_size
 
 
 def write_array(path: Path, parts: Iterable[np.ndarray], dtype: np.dtype, shape: tuple[int, ...]) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mtkit.neural.model_directory import VOCABULARY
 from mtkit.neural.source_format import is_symbol
-from mtkit.neural.training.corpus import LANGUAGES, SIDES, Corpus, Facts, Side, write_array
+from mtkit.neural.training.corpus import LANGUAGES, LINKS, SIDES, Corpus, Facts, Side, write_array
 from mtkit.neural.training.encoding import ID_BYTES, EncodedSide, PairEncoder, Rows, Tally
 from mtkit.neural.training.encoding_pool import encode_chunks
 from mtkit.neural.vocabulary import NeuralVocabulary
@@ -86,6 +86,7 @@ class CorpusWriter:
         self._encoder, self._digest, self.tally = encoder, hashlib.sha256(), Tally()
         self._source = SideWriter(encoder.source.segmenter, scratch, encoder.row_size)
         self._target = SideWriter(encoder.target.segmenter, scratch)
+        self._links = tempfile.SpooledTemporaryFile(PART_TOKENS, dir=scratch and str(scratch))  # noqa: SIM115
 
     def read(self, batches: Iterable[Rows], cpus: int = 1, between: Callable[[], None] = lambda: None) -> None:
         """Encode batches of pairs, calling `between` after each."""
@@ -95,7 +96,8 @@ class CorpusWriter:
             closing(encode_chunks(encoder, encoder.chunks(batches), cpus)) as results,
         ):
             for encoded in results:
-                self._digest.update(encoded.words)
+                self._digest.update(encoded.words + encoded.links)
+                self._links.write(encoded.links)
                 self._source.write(encoded.source)
                 self._target.write(encoded.target)
                 self.tally.add(encoded.tally)
@@ -116,6 +118,7 @@ class CorpusWriter:
         return vocabulary, len(vocabulary) - sum(piece not in outputs for piece in common)
 
     def in_memory(self, vocabulary: NeuralVocabulary, output_size: int) -> Corpus:
+        self._links.close()
         source = self._source.in_memory(vocabulary, len(vocabulary))
         return Corpus(source, self._target.in_memory(vocabulary, output_size), self._digest.hexdigest())
 
@@ -125,6 +128,11 @@ class CorpusWriter:
             side.store(folder, name, vocabulary, limit)
         if len(languages := np.array(self.tally.languages)):
             write_array(folder / LANGUAGES, [languages], languages.dtype, languages.shape)
+        if size := self._links.tell():
+            self._links.seek(0)
+            parts = (np.frombuffer(data, np.uint16) for data in iter(lambda: self._links.read(PART_TOKENS), b""))
+            write_array(folder / LINKS, parts, np.dtype(np.uint16), (size // 4, 2))
+        self._links.close()
         vocabulary.save(folder / VOCABULARY)
         Facts(made_from, self._digest.hexdigest(), output_size).write(folder)
 

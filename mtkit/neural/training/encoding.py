@@ -66,6 +66,7 @@ class Encoded(NamedTuple):
     target: EncodedSide
     words: bytes  # the chunk's text, however its files were laid out
     tally: Tally
+    links: bytes = b""  # with --links, two uint16 for each target id
 
 
 class SideEncoder(dict[str, bytes]):

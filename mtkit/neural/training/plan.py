@@ -67,6 +67,7 @@ class Plan:
         form, is_sampled = description.source_format, self.prepared.corpus.languages is not None
         fixed = dataclasses.asdict(description.settings) | {"optimizer": settings.optimizer, "seed": settings.seed}
         fixed |= {"max_length": job.max_length, "max_vocabulary": job.max_vocabulary}
+        del fixed["guided"]  # The links are part of the training data.
         return {flag_for(name): value for name, value in fixed.items() if not name.endswith("_size")} | {
             "--tag": " ".join(form.tags) or None,
             "--tgt": ",".join(form.target_languages) or None,

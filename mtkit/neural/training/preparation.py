@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,9 +18,10 @@ from mtkit.neural.network_settings import PRESETS, NetworkSettings, preset_sizes
 from mtkit.neural.source_format import SourceFormat
 from mtkit.neural.training.corpus import FORMAT_VERSION, Corpus, Facts, open_corpus
 from mtkit.neural.training.corpus_writer import CorpusWriter
-from mtkit.neural.training.encoding import PairEncoder
+from mtkit.neural.training.encoding import PairEncoder, Rows
 from mtkit.neural.training.framed_encoding import FramedEncoder, symbols_of
 from mtkit.neural.training.interruption import Interruption
+from mtkit.neural.training.linked_encoding import LinkedEncoder, with_links
 from mtkit.neural.training.settings import Job
 from mtkit.neural.training.team import Team
 from mtkit.storage.cached_arrays import fill, is_whole
@@ -45,6 +46,9 @@ def prepare(job: Job, folder: Path, team: Team, interruption: Interruption) -> P
     inherited = _inherited_description(job, job.init) if job.init else None
     sizes = dataclasses.asdict(inherited.settings) if inherited else _checked_sizes(job, job.preset or "tiny")
     form = _source_format(job, inherited.source_format if inherited else SourceFormat(), dev_rows)
+    if job.links and (sizes["architecture"] != "transformer" or not form.is_plain):
+        raise UsageError("--links is for a transformer that reads no tags, context or factors; leave it out")
+    sizes |= {"guided": True} if job.links else {}
 
     def encode_if_needed(show_life: Callable[[], None]) -> None:
         def between() -> None:
@@ -79,8 +83,12 @@ def _encode(
 ) -> None:
     segmenters = segmenters_of(inherited) if inherited else [_segmenter(job.codes)] * 2
     encoder = _encoder(segmenters, job.bitext or ["-"], job.max_length, form, for_training=True)
+    batches: Iterable[Rows] = read_row_batches(job.bitext)
+    if job.links:
+        encoder = LinkedEncoder(segmenters[0], segmenters[1], encoder.name, job.max_length, job.links)
+        batches = with_links(batches, job.links)
     writer = CorpusWriter(encoder, scratch=folder)
-    writer.read(read_row_batches(job.bitext), job.threads, between)
+    writer.read(batches, job.threads, between)
     if inherited:
         vocabulary, outputs = inherited.vocabulary, inherited.settings.output_size
     else:
@@ -92,10 +100,11 @@ def _encode(
 
 def _digest_of_inputs(job: Job, inherited: ModelDescription | None, form: SourceFormat) -> str | None:
     """Of all that the encoded corpus depends on. None for a pipe, which cannot be known without being used up."""
-    if any(is_standard_stream(path) or not is_regular_file(path) for path in job.bitext or ["-"]):
+    paths = [*(job.bitext or ["-"]), *filter(None, [job.links])]
+    if any(is_standard_stream(path) or not is_regular_file(path) for path in paths):
         return None
     inputs: list[object] = [FORMAT_VERSION, job.max_length, job.max_vocabulary, dataclasses.asdict(form)]
-    inputs += [_file_digest(job.codes), *(checksum(Path(path)) for path in job.bitext)]
+    inputs += [_file_digest(job.codes), *(checksum(Path(path)) for path in paths)]
     if inherited:
         inputs += [inherited.vocabulary.tokens, inherited.vocabulary.specials, inherited.settings.output_size]
         inputs += map(_file_digest, (inherited.source_codes, inherited.target_codes))

@@ -39,6 +39,7 @@ class Job:
     output: Path
     codes: Path | None = None
     init: Path | None = None
+    links: str | None = None  # a file
     max_length: int = 256
     max_vocabulary: int | None = None
     preset: str | None = None  # None is the one that suits the corpus and the device.

@@ -1,0 +1,75 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from mtkit.neural.model_directory import load_network, read_description
+from mtkit.neural.training.batching import make_batch
+from mtkit.neural.training.corpus import open_corpus
+from mtkit.neural.training.guiding import link_loss, watching_links
+from mtkit.streams import UserError
+from tests.neural.training.toy_runs import corpus_arguments, random_lines, train_here
+from tests.support import run, write
+
+
+def small_run(folder, sources, targets, links, *flags):
+    arguments = corpus_arguments(folder, sources, targets)
+    arguments[arguments.index("--decoder-layers") + 1] = 2
+    return train_here(folder / "model", *arguments, "--links", write(folder / "links", links), *flags)
+
+
+@pytest.fixture(scope="module")
+def worked_example(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("guided")
+    codes = write(folder / "codes", "#version: 0.2\na b</w>\n")
+    sources, targets = ["ab cd e", "", "ab ab ab ab ab ab", "e"], ["dc ab e", "ab", "ab", "ab"]
+    return small_run(folder, sources, targets, "2-1 0-1 1-0\r\n\r\n0-0\r\n\r\n", "--codes", codes, "--max-length", 5,
+                     "--max-updates", 1)
+
+
+def test_links_between_words_become_ranges_of_pieces_and_skipped_pairs_have_none(worked_example):
+    corpus, _, _ = open_corpus(worked_example / "checkpoint" / "corpus")
+    #                                 d       c       ab      e       end     ab      end
+    assert corpus.links.tolist() == [[1, 3], [1, 3], [0, 4], [0, 0], [0, 0], [0, 0], [0, 0]]
+
+
+def test_the_loss_is_that_of_the_attention_that_a_search_reports(worked_example):
+    corpus, vocabulary, _ = open_corpus(worked_example / "checkpoint" / "corpus")
+    network = load_network(worked_example, read_description(worked_example).settings)
+    batch = make_batch(corpus, np.array([1, 0]), vocabulary.start, torch.device("cpu"))
+    with watching_links(network) as watched:
+        network(batch.source, batch.target)
+    first = make_batch(corpus, np.array([0]), vocabulary.start, torch.device("cpu"))
+    state, expected = network.start(first.source, 1, 9, [network.link_layer]), 0
+    for piece, (start, end) in zip(first.target.ids, [(1, 3), (1, 3), (0, 4)], strict=False):
+        expected -= math.log(network.step(state, piece.view(1, 1)).attention[0, 0, 0].mean(dim=0)[start:end].sum())
+    assert link_loss(*watched, network.settings.heads, batch).item() == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_network_learns_links_that_translating_alone_would_not_give(tmp_path):
+    lines = random_lines(1500)
+    links = "".join(" ".join(f"0-{j}" for j in range(len(line.split()))) + "\n" for line in lines)
+    model = small_run(tmp_path, lines, lines, links, "--max-updates", 150, "--batch-tokens", 192, "--dropout", 0,
+                      "--learning-rate", 0.02, "--average", 1, "--validate-every", 150)
+    fields = run("decode-beam", model, "--nbest", 1, "--beam", 1, stdin="a c e b\n").stdout.strip().split(" ||| ")
+    assert (fields[1], fields[-1]) == ("a c e b", "0-0 0-1 0-2 0-3")
+
+
+@pytest.mark.parametrize(("links", "flags", "message"), [
+    ("0-0\n", [], "fewer lines than there are pairs"),
+    ("0-0\n0-0\n0-0\n", [], "more lines than there are pairs"),
+    ("0-0\n0-1\n", [], "line 2: the link 0-1 points past the end"),
+    ("a\ta\t0-0\n0-0\n", [], "line 1: 'a' is not a link"),
+    ("0-0\n0-0\n", ["--arch", "conv"], "--links is for a transformer"),
+    ("0-0\n0-0\n", ["--context", 1], "--links is for a transformer"),
+])
+def test_links_that_do_not_suit_are_refused(tmp_path, links, flags, message):
+    with pytest.raises(UserError, match=message):
+        small_run(tmp_path, ["a", "b"], ["a", "b"], links, *flags)
+
+
+def test_a_run_does_not_resume_with_other_links(tmp_path):
+    small_run(tmp_path, ["a b"], ["a b"], "0-0\n", "--max-updates", 1)
+    with pytest.raises(UserError, match="other training data"):
+        small_run(tmp_path, ["a b"], ["a b"], "1-0\n", "--max-updates", 2)
