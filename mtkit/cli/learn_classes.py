@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-n", "--classes", type=options.positive_int, default=200, metavar="N",
                         help="how many classes, at most (default: %(default)s)")
     options.add_output(parser)
+    options.add_max_memory(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -27,4 +28,5 @@ def run(args: argparse.Namespace) -> None:
     from mtkit.lm.word_classes import learn_classes
 
     blocks = (block.data for path in args.text or [None] for block in read_blocks(path))
-    write_lines((format_row(word, str(number)) for word, number in learn_classes(blocks, args.classes)), args.output)
+    classes = learn_classes(blocks, args.classes, args.max_memory)
+    write_lines((format_row(word, str(number)) for word, number in classes), args.output)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mtkit.arrays.hashing import ABSENT
+from mtkit.arrays.limits import MOST_NGRAMS
 from mtkit.arrays.store import map_arrays, save_arrays, zeros_within
 from mtkit.arrays.vocabulary import Vocabulary, WordTable
 from mtkit.formats.arpa_reader import ArpaReader
@@ -116,7 +117,7 @@ class _Builder:
         words = 1 + sum(reader.counts[0] + 1 for reader in readers)  # One spare each, for an absent <unk>.
         states = words + sum(sum(reader.counts[1:-1]) for reader in readers)
         slots = 1 + int(SLOTS_PER_NGRAM * sum(sum(reader.counts[1:]) for reader in readers))
-        if max(states, slots) >= 1 << 31:
+        if sum(sum(reader.counts) for reader in readers) > MOST_NGRAMS:
             raise UserError(f"{readers[0].name} has too many n-grams to search with; use train-lm --prune")
         self._filler = TableFiller(slots, max_memory * 0.6)
         self.automaton = Automaton(

@@ -1,7 +1,7 @@
 """Filling an automaton's hash table, in batches that each sweep it from end to end.
 
-A table that is too large for memory lies in a file. Writes at random places would have the system save each of its pages
-over and over, which is dozens of times slower.
+A table that is too large for memory lies in a file. Writes at random places would have the system save each of its
+pages over and over, which is dozens of times slower.
 """
 
 import numpy as np

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from mtkit.streams import FileName, read_blocks
 from mtkit.text.lengths import length_in_words
 
-MOST_ROWS, MOST_NGRAMS = 1 << 31, 1_300_000_000  # that a model's arrays can number
 TOKENS_PER_WORD = 1.13  # Marks become tokens.
 SAMPLED_BYTES = 1 << 14  # of each block
 

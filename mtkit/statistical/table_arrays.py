@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtkit.arrays.hashing import new_hash_table
+from mtkit.arrays.limits import MOST_ROWS
 from mtkit.arrays.sorting import RowFormat, RowSorter
 from mtkit.arrays.spool import Workspace
 from mtkit.arrays.store import growing_array
@@ -56,7 +57,7 @@ def save_phrase_table(folder: Path, name: str, blocks: Iterable[Rows], scores: i
             add_counts(np.nan_to_num(rows.counts).round().clip(0, 255))
             row_count, offsets = row_count + len(rows.scores), offsets + rows.starts[-1, 1:]
             longest = np.maximum(longest, np.diff(rows.starts[:, :2], axis=0).max(axis=0, initial=0))
-            if row_count >= 1 << 31:
+            if row_count > MOST_ROWS:
                 raise UserError("the table has over two billion rows; prune it, or use --filter")
     with growing_array(folder / f"{name}.longest.npy", np.int64) as add_longest:
         add_longest(longest)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mtkit.statistical.needs import MOST_NGRAMS, MOST_ROWS, Needs
+from mtkit.arrays.limits import MOST_NGRAMS, MOST_ROWS
+from mtkit.statistical.needs import Needs
 from mtkit.storage.contents import files_under
 
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")

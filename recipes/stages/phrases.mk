@@ -9,7 +9,7 @@ EXTRACT = extract-phrases --smoothing $(SMOOTHING) $(pruning) $(threads) $(memor
 ## the number of classes in each language model over word classes, such as '100 400' (default: by PRESET)
 WORD_CLASSES = $(classes_of_preset)
 ## tokens to lines of a word, a tab and its class; -n and the number of classes are added as arguments
-LEARN_CLASSES = learn-classes
+LEARN_CLASSES = learn-classes$(if $(memory), $(memory))
 ## text as classes to an ARPA language model
 TRAIN_CLASS_LM = train-lm -o 7 $(threads) $(memory)
 ## what each operation sequence model reads: words, or a number of classes, as in 'words 200' (default: by PRESET)

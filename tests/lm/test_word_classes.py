@@ -17,9 +17,10 @@ def class_bigram_likelihood(lines, classes):
     return sum(count * math.log(count / (sizes[first] * sizes[second])) for (first, second), count in pairs.items())
 
 
-@given(st.lists(st.lists(st.sampled_from("abcdefg"), max_size=6), max_size=8), st.integers(1, 4))
-def test_no_single_move_makes_the_text_likelier(lines, number):
-    classes = dict(learn_classes((f"{' '.join(line)}\n".encode() for line in lines), number))
+@given(st.lists(st.lists(st.sampled_from("abcdefg"), max_size=6), max_size=8), st.integers(1, 4),
+       st.sampled_from([1, 1 << 30]))
+def test_no_single_move_makes_the_text_likelier(lines, number, max_memory):
+    classes = dict(learn_classes((f"{' '.join(line)}\n".encode() for line in lines), number, max_memory))
     assert set(classes) == {word for line in lines for word in line}
     assert set(classes.values()) <= set(range(number))
     reached = class_bigram_likelihood(lines, classes)

@@ -69,7 +69,8 @@ def open_corpus(folder: Path) -> tuple[Corpus, NeuralVocabulary, int]:
     facts = Facts.read(folder)
     source, target = (Side(mapped(f"{side}.npy"), mapped(f"{side}-starts.npy")) for side in SIDES)
     optional = (mapped(name) if (folder / name).exists() else None for name in (LANGUAGES, LINKS))
-    return Corpus(source, target, facts.digest, *optional), NeuralVocabulary.load(folder / VOCABULARY), facts.output_size
+    corpus = Corpus(source, target, facts.digest, *optional)
+    return corpus, NeuralVocabulary.load(folder / VOCABULARY), facts.output_size
 
 
 def write_array(path: Path, parts: Iterable[np.ndarray], dtype: np.dtype, shape: tuple[int, ...]) -> None:

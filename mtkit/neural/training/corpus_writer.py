@@ -86,7 +86,7 @@ class CorpusWriter:
         self._encoder, self._digest, self.tally = encoder, hashlib.sha256(), Tally()
         self._source = SideWriter(encoder.source.segmenter, scratch, encoder.row_size)
         self._target = SideWriter(encoder.target.segmenter, scratch)
-        self._links = tempfile.SpooledTemporaryFile(PART_TOKENS, dir=scratch and str(scratch))  # noqa: SIM115
+        self._links = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
 
     def read(self, batches: Iterable[Rows], cpus: int = 1, between: Callable[[], None] = lambda: None) -> None:
         """Encode batches of pairs, calling `between` after each."""

@@ -22,8 +22,14 @@ LINK_WEIGHT = 0.1  # beside the translation's cross-entropy
 
 
 @contextmanager
-def watching_links(network: Network) -> Iterator[list[Tensor]]:
-    """A list that a forward pass fills with the link layer's queries, and then its keys and values."""
+def watching_links(network: Network, batch: Batch) -> Iterator[list[Tensor]]:
+    """A list that a forward pass fills with the link layer's queries, and then its keys and values.
+
+    It stays empty for a batch without links.
+    """
+    if batch.links is None:
+        yield []
+        return
     assert isinstance(network, Transformer)
     block, seen = network.decoder[network.settings.link_layer].source_attention, list[Tensor]()
 

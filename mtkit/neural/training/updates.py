@@ -2,7 +2,6 @@
 
 import gc
 from collections.abc import Iterable
-from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -88,7 +87,7 @@ class Updater:
         network, settings, copies = self.network, self._settings, self.feeder.copies
         # float16 needs its scale before the first gradient is rounded. Other types take it afterwards, on less data.
         scale = self.precision.scale * weight / copies if self.precision.is_scaled else None
-        with self.precision.autocast(), nullcontext([]) if batch.links is None else watching_links(network) as watched:
+        with self.precision.autocast(), watching_links(network, batch) as watched:
             hidden, gold = self._hidden_and_gold(batch, copies)
             objective = Objective(settings.label_smoothing, settings.r_drop)
             loss, *gradients = output_gradients(network, hidden, gold, objective, scale, self._to_gradient)

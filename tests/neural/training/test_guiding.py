@@ -38,7 +38,7 @@ def test_the_loss_is_that_of_the_attention_that_a_search_reports(worked_example)
     corpus, vocabulary, _ = open_corpus(worked_example / "checkpoint" / "corpus")
     network = load_network(worked_example, read_description(worked_example).settings)
     batch = make_batch(corpus, np.array([1, 0]), vocabulary.start, torch.device("cpu"))
-    with watching_links(network) as watched:
+    with watching_links(network, batch) as watched:
         network(batch.source, batch.target)
     first = make_batch(corpus, np.array([0]), vocabulary.start, torch.device("cpu"))
     state, expected = network.start(first.source, 1, 9, [network.link_layer]), 0
