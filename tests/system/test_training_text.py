@@ -25,6 +25,8 @@ PAIRS = [
     ("Only 50% of 70", "Nur 50 Prozent von siebzig", "Only NXQA% of 70", "Nur NXQA Prozent von siebzig"),
     ("_Open a <b>%s</b> search", "Eine %s-Suche ö_ffnen", "Open a PXQA search", "Eine PXQA -Suche öffnen"),
     ("the game", "das (ganze) „Spiel“", "the game", 'das (ganze) "Spiel"'),
+    ("(NL) We agree", "(EN) Wir stimmen zu", "We agree", "Wir stimmen zu"),
+    ("We wrote. - We agree", "Wir schrieben. - (EN) Wir nicken", "We wrote. - We agree", "Wir schrieben. - Wir nicken"),
     ("", "", "", ""),
 ]
 

@@ -89,6 +89,7 @@ def test_a_model_that_learnt_curly_apostrophes_still_gets_them(tmp_path):
     sentences,
     st.sampled_from(
         ["", "• ", "- ", "* ", "> ", "## ", "1. ", "2) ", "(a) ", "  - [x] ", "2.1 ", "@ann ", "🐕 ", "> > ", "— "]
+        + ["(NL) ", "[WIP] ", "- (NL) "]
     ),
     st.sampled_from(["", " 🐕", "🐕", " :)", " #dogs #cats", " @ann"]),
 )
@@ -105,6 +106,8 @@ def test_the_frame_is_put_back_and_never_shown(translator, words, before, after)
         ("> 5 dogs", "en", ["x dogs"]),
         ("@ann runs", "en", ["x runs"]),
         ("Girl: A dog runs!", "en", ["girl", "a dog runs !"]),
+        ("A cat. - (NL) A dog runs", "en", ["a cat .", "a dog runs"]),
+        ("A dog (EU) Cat", "en", ["a dog eu cat"]),
         ("Home | News", "en", ["home", "news"]),
         ("A dog runs.\\nA cat", "en", ["a dog runs .", "a cat"]),
         *(
@@ -119,6 +122,22 @@ def test_the_frame_is_put_back_and_never_shown(translator, words, before, after)
 )
 def test_what_is_one_sentence(translator, line, source, tokens):
     assert shown(translator, line, source=source) == tokens
+
+
+def test_a_word_in_brackets_is_no_code(real):
+    assert real("(RED) A dog runs.").lower().count("rot") == 1 and real("(XQZ) A dog runs.").startswith("(XQZ) Ein")
+
+
+@pytest.mark.parametrize(
+    "line, translation",
+    [
+        ("A dog runs.'", "Ein Hund läuft.“"),
+        ("A dog runs!’ A cat runs.", "Ein Hund läuft!“ Ein Katze läuft."),
+        ("'A dog runs.", "„Ein Hund läuft."),
+    ],
+)
+def test_a_single_quotation_mark_whose_partner_is_on_another_line_stays(translator, line, translation):
+    assert translator().translate([line]) == [translation]
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,9 @@ _LIST_MARK = regex.compile(
     r"|(?:[a-z]|[ivx]{2,4}|[IVX]{2,4})\.(?=\s\p{L}[^.])|\d{1,2}(?:\.\d{1,2})+(?:\.(?=\s)|(?=\s+\p{Lu}(?:\p{Ll}| )))"
     r"|\d{1,3}[、．](?!\d)|(?P<number>\d{1,3})\.(?=\s+(?P<next>\p{L}*)))"
 )
+# Such as a speaker's language, an agency or "[WIP]". Later in a sentence it would be an abbreviation, to be translated.
+_CODE = regex.compile(r"(?<=(?:^\s{0,9}|\t|[.?!] )(?:[•*–—-] )?)(?:\((?P<code>[A-Z]{2,4})\)|"
+                      r"\[(?P<code>[A-Z]{2,4})\])(?= +[\p{Pi}'\"]?\p{Lu})")
 _LEADING_MARKS = regex.compile(r"[,;:.…–—-]+(?=\s)|\.{3}|…")
 _TRAILING_DASH = regex.compile(r"(?r)(?<=\s)[–—-]$")
 _COLON = regex.compile(r"(?<=\S)\s?:(?=(?P<space>\s++|$))")
@@ -48,6 +51,12 @@ def list_marks(markup: Markup, language: str, is_ordinary: Callable[[str], bool]
         while (match := _LIST_MARK.match(text, position)) and not _is_ordinal(match, language, is_ordinary):
             yield Span(*match.span("mark"))
             position = match.end()
+
+
+def leading_codes(text: str, is_common: Callable[[str], bool]) -> Iterator[Span]:
+    """Capitals in brackets before a sentence, unless they are a word, as in "(NEW) Dark mode"."""
+    found = _CODE.finditer(text) if ") " in text or "] " in text else ()
+    return (Span(*match.span()) for match in found if len(match["code"]) == 2 or not is_common(match["code"]))
 
 
 def pieces(text: str, sentence: Span, fixed: Sequence[Fixed], parts_sentences: bool) -> Iterator[Piece]:

@@ -7,7 +7,7 @@ from mtkit.decoding.capabilities import Capabilities
 from mtkit.formats.languages import base_language
 from mtkit.system.reading.access_keys import AccessKey, take_access_key
 from mtkit.system.reading.folding import fold
-from mtkit.system.reading.frames import list_marks, pieces
+from mtkit.system.reading.frames import leading_codes, list_marks, pieces
 from mtkit.system.reading.known_words import KnownWords
 from mtkit.system.reading.names import NameFinder
 from mtkit.system.reading.paragraph import Paragraph
@@ -77,6 +77,7 @@ class Reader:
     def _kept(self, markup: Markup) -> list[Fixed]:
         code = [(span, "code") for span in markup.code_spans() if "code" in self._keeper.kinds]
         marks = [(span, FRAME) for span in list_marks(markup, self._language, self._known.is_ordinary)]
+        marks += [(span, FRAME) for span in leading_codes(markup.text, self._known.is_common)]
         return self._keeper.find(markup.text, [*code, *marks])
 
     def _read_sentence(self, source: Source, span: Span, markup: Markup) -> Source:

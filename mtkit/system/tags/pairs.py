@@ -37,6 +37,8 @@ _DIRECTIVE = regex.compile(
     r"|(?:<%|\{\{)-?\s*(?:(?P<end>end)\b|(?:if|unless|range|with)\b)(?P<name>)"
 )
 _BETWEEN_BRANCHES = regex.compile(r"(?:\{%|\{\{|<%)[-~]?\s*(?:else|elif|elsif|empty)\b")
+# A single mark that ends a quotation after its sentence's own mark, or starts one with a capital.
+_NO_APOSTROPHE = regex.compile(r"(?<=\w[.?!…,]{1,3})['’](?!\S)|(?<!\S)['‘](?!T(?:is|was)\b|Em\b)\p{Lu}[\p{Ll} ']")
 _LATIN = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]")
 
 
@@ -151,9 +153,10 @@ def _closes(mark: _Mark, opener: _Mark) -> bool:
 
 def _stands_alone(mark: _Mark, text: str) -> bool:
     """Other marks without a partner are something else: an apostrophe, inches, an asterisk, a variable."""
+    if mark.kind == QUOTE and mark.text in "'’‘`":
+        return bool(_NO_APOSTROPHE.match(text, mark.span.start))
     if mark.kind == QUOTE:
-        is_inches = mark.text == '"' and text[mark.span.start - 1 : mark.span.start].isdecimal()
-        return mark.text not in "'’‘`" and not is_inches
+        return not (mark.text == '"' and text[mark.span.start - 1 : mark.span.start].isdecimal())
     return mark.kind in (BRACKET, DIRECTION) or mark.kind == TEMPLATE and not (mark.opens or mark.closes)
 
 

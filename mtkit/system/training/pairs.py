@@ -15,7 +15,7 @@ from mtkit.system.reading.names import CAPITALISE_NOUNS
 from mtkit.system.reading.paragraph import Paragraph
 from mtkit.system.reading.reader import Reader
 from mtkit.system.search.copying import has_words
-from mtkit.system.spans.kept import NAME, NUMBER, PLACEHOLDER, Fixed, Keeper
+from mtkit.system.spans.kept import FRAME, NAME, NUMBER, PLACEHOLDER, Fixed, Keeper
 from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.numbers import NumberStyle, value_of
 from mtkit.system.spans.showing import FOR_NUMBERS, FOR_OTHERS, counts_something, is_small_or_in_word
@@ -43,6 +43,7 @@ class _Side(NamedTuple):
     fixed: Sequence[Fixed]
     folds: Sequence[Edit]
     is_shouted: bool
+    inner_frames: Sequence[Span] = ()  # such as the list mark of a later sentence
 
 
 class PairPreparer:
@@ -119,7 +120,8 @@ class PairPreparer:
                 yield *((item.span, whole) if is_alike else (figure, other_figure)), counts_something(item)
 
     def _same_names(self, left: _Side, right: _Side) -> Iterator[tuple[Span, Span, bool]]:
-        taken = [{position for item in side.fixed for position in range(*item.span)} for side in (left, right)]
+        taken = [{position for span in (*side.inner_frames, *(item.span for item in side.fixed))
+                  for position in range(*span)} for side in (left, right)]
         runs: list[Span] = []
         for word in self._rare_names(left.text):
             if left.body.start <= word.start and word.end <= left.body.end and taken[0].isdisjoint(range(*word)):
@@ -163,7 +165,9 @@ def _side(paragraph: Paragraph | _Side, only_worded: bool) -> _Side | None:
              for (start, _), source in zip(paragraph.spans, paragraph.sources, strict=True)
              for span, word in source.casing.folds if body.start <= start < body.end]
     fixed = [item for item in paragraph.fixed if body.start <= item.span.start < body.end]
-    return _Side(paragraph.markup.text, body, fixed, folds, any(one.casing.is_shouted for one in paragraph.sources))
+    is_shouted = any(one.casing.is_shouted for one in paragraph.sources)
+    return _Side(paragraph.markup.text, body, [item for item in fixed if item.kind != FRAME], folds, is_shouted,
+                 [item.span for item in fixed if item.kind == FRAME])
 
 
 def _identified(side: _Side, facts: LocaleFacts) -> Iterator[tuple[Fixed, Hashable, Span]]:
@@ -193,5 +197,6 @@ def _written(side: _Side, masks: Sequence[Edit], folds: Sequence[Edit]) -> str:
     padded = [set_apart(text, *mask) for mask in masks]
     taken = {position for span, _ in masks for position in range(*span)}
     frame = [Edit(Span(0, side.body.start), ""), Edit(Span(side.body.end, len(text)), "")]
+    frame += [Edit(Span(start, end + text.startswith(" ", end)), "") for start, end in side.inner_frames]
     edits = sorted([*frame, *padded, *(fold for fold in folds if taken.isdisjoint(range(*fold.span)))])
     return plain_marks(edited(text, edits)).replace("\t", " ").replace("\n", " ").replace("\r", " ")
