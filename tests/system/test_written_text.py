@@ -133,6 +133,7 @@ def test_a_word_in_brackets_is_no_code(real):
     [
         ("A dog runs.'", "Ein Hund läuft.“"),
         ("A dog runs!’ A cat runs.", "Ein Hund läuft!“ Ein Katze läuft."),
+        ("A dog runs,' a cat runs.", "Ein Hund läuft“, ein Katze läuft."),
         ("'A dog runs.", "„Ein Hund läuft."),
     ],
 )

@@ -81,8 +81,8 @@ def _fill_gaps(
 def _missing_letter(before: str, after: str, model: Description, language: str) -> str:
     language = base_language(language)
     letters = [letter for letter in ACCENTED_LETTERS.get(language, "") if not model.target.can_read(letter)]
-    letters = [letter for letter in letters if len(before + after) > 1 and _fits_case(before + letter + after)]
-    if len(letters) > 1:  # Loading the dictionary takes a second.
+    letters = [letter for letter in letters if before + after and _fits_case(before + letter + after)]
+    if len(letters) > 1 or letters and len(before + after) == 1:  # Loading the dictionary takes a second.
         from simplemma import is_known
 
         letters = [letter for letter in letters if is_known(before + letter + after, language)]

@@ -53,10 +53,10 @@ def list_marks(markup: Markup, language: str, is_ordinary: Callable[[str], bool]
             position = match.end()
 
 
-def leading_codes(text: str, is_common: Callable[[str], bool]) -> Iterator[Span]:
+def leading_codes(text: str, is_word: Callable[[str], bool]) -> Iterator[Span]:
     """Capitals in brackets before a sentence, unless they are a word, as in "(NEW) Dark mode"."""
     found = _CODE.finditer(text) if ") " in text or "] " in text else ()
-    return (Span(*match.span()) for match in found if len(match["code"]) == 2 or not is_common(match["code"]))
+    return (Span(*match.span()) for match in found if len(match["code"]) == 2 or not is_word(match["code"]))
 
 
 def pieces(text: str, sentence: Span, fixed: Sequence[Fixed], parts_sentences: bool) -> Iterator[Piece]:

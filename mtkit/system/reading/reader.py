@@ -77,7 +77,7 @@ class Reader:
     def _kept(self, markup: Markup) -> list[Fixed]:
         code = [(span, "code") for span in markup.code_spans() if "code" in self._keeper.kinds]
         marks = [(span, FRAME) for span in list_marks(markup, self._language, self._known.is_ordinary)]
-        marks += [(span, FRAME) for span in leading_codes(markup.text, self._known.is_common)]
+        marks += [(span, FRAME) for span in leading_codes(markup.text, self._known.is_word)]
         return self._keeper.find(markup.text, [*code, *marks])
 
     def _read_sentence(self, source: Source, span: Span, markup: Markup) -> Source:

@@ -204,7 +204,7 @@ def _tags(markup: Markup, marks: Sequence[_Mark], edits: Sequence[Edit], typogra
         if mark.kind == QUOTE and (mark.partner or mark.text in "«»"):
             spaces[mark.opens] = ""
         is_after_comma = before.endswith(",") and before[-2:-1].isalnum()
-        if mark.kind == QUOTE and mark.partner and mark.closes and is_after_comma and typography.language != "en":
+        if mark.kind == QUOTE and mark.closes and not mark.opens and is_after_comma and typography.language != "en":
             start, spaces[1] = start - 1, ""  # Only English puts the sentence's comma inside the quotation.
         role = LONE if not mark.partner else OPENING if mark.opens else CLOSING
         key = f"{mark.kind} {min(mark.span, mark.partner.span if mark.partner else mark.span).start}"
