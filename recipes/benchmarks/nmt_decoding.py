@@ -68,7 +68,7 @@ def copy_model(model, copy):
 
 def our_translator(model, sentences, device, settings):
     """From words to words."""
-    load, options = SearchSettings(beam=BEAM, device=device, links=False, **{"threads": 1} | settings).split()
+    load, options = SearchSettings(device=device, links=False, **{"beam": BEAM, "threads": 1} | settings).split()
     decoder = open_decoder(model, load)
     decoder.decode([], options)
     requests = [Request(words, line) for line, words in enumerate(sentences)]

@@ -19,3 +19,11 @@ def test_unlinked_words_are_taken_as_far_as_their_length_fits(expected):
     links = [(span_of(word, markup.text), span_of(other, target)) for word, other in linked]
     sentences = [(Span(0, len(markup.text)), Span(0, len(target)))]
     assert place_tags(markup, correspond(markup, target, sentences, links, [])) == expected
+
+
+def test_words_without_links_do_not_go_around_a_full_stop():
+    markup, target = lift("He reads a <i>newspaper</i>."), "Er liest Zeitung."
+    linked = ("He", "Er"), ("reads", "liest"), (" a ", "Zeitung"), (".", ".")
+    links = [(span_of(word, markup.text), span_of(other, target)) for word, other in linked]
+    sentences = [(Span(0, len(markup.text)), Span(0, len(target)))]
+    assert place_tags(markup, correspond(markup, target, sentences, links, [])) == "Er liest <i>Zeitung</i>."

@@ -37,9 +37,14 @@ def best_stretch(words: Correspondence, inside: range, free: set[int]) -> tuple[
 
 
 def guessed_stretch(words: Correspondence, inside: range, free: set[int]) -> range:
-    """For words that have no links: what lies between the places of the two tags, or else the next free word."""
+    """For words that have no links: what lies between the places of the two tags, or else the next free word.
+
+    Words go around a mark only if no word is to be had.
+    """
     start, stop = best_cut(words, inside.start), best_cut(words, inside.stop)
-    first = next((word for word in (*range(start, stop), start, start - 1) if word in free), None)
+    has_words = any(text[0].isalnum() for text in words.source_texts[inside.start : inside.stop])
+    candidates = (word for word in (*range(start, stop), start, start - 1) if word in free)
+    first = min(candidates, key=lambda word: has_words and not words.target_texts[word][0].isalnum(), default=None)
     if first is None:
         return range(0)
     end = first + 1
