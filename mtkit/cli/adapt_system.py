@@ -43,6 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     networks.add_argument("--replay", type=options.non_negative_int, metavar="N",
                           help="for mtkit's own networks: mix in N made-up pairs of the old domain "
                                "(default: as many as there are new pairs, from 3000 to 50000)")
+    networks.add_argument("--context", type=options.non_negative_int, metavar="N",
+                          help="teach a pretrained model to read the N source sentences before; an empty line on both "
+                               "sides ends a document, and a source with an empty target is only context")
     networks.add_argument("--epochs", type=options.positive_int, metavar="N", help="(default: fitted to the pairs)")
     networks.add_argument("--learning-rate", type=options.positive_float, metavar="X",
                           help="its peak; for a pretrained model, as a share of the size of each layer's weights")

@@ -76,8 +76,16 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def stored_pair(folder: Path) -> Pair:
     """The languages that the model was imported or fine-tuned for."""
-    content = read_manifest(folder / MANIFEST, FORMAT_VERSION) if (folder / MANIFEST).exists() else {}
+    content = _manifest(folder)
     return Pair(content.get("source_language"), content.get("target_language"))
+
+
+def stored_context(folder: Path) -> int:
+    """How many earlier source sentences the model was fine-tuned to read."""
+    context = _manifest(folder).get("context", 0)
+    if not isinstance(context, int) or context < 0:
+        raise UserError(f"{folder / MANIFEST}: context must be a whole number from 0 up; mend the file")
+    return context
 
 
 def copy_files(original: Path, copy: Path) -> None:
@@ -86,14 +94,18 @@ def copy_files(original: Path, copy: Path) -> None:
         shutil.copyfile(original / name, copy / name)
 
 
-def seal_folder(folder: Path, pair: Pair) -> None:
+def seal_folder(folder: Path, pair: Pair, context: int = 0) -> None:
     """Make a folder of a model's files one of mtkit's own, with its languages and its checksums."""
-    languages = {"source_language": pair.source, "target_language": pair.target}
-    write_manifest(folder / MANIFEST, FORMAT_VERSION, {key: value for key, value in languages.items() if value})
+    content = {"source_language": pair.source, "target_language": pair.target, "context": context}
+    write_manifest(folder / MANIFEST, FORMAT_VERSION, {key: value for key, value in content.items() if value})
     contents = Contents(LAYOUT.kind)
     contents.seal(folder, model_files(folder))
     contents.leave_unsealed([MANIFEST])
     contents.write(folder)
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    return read_manifest(folder / MANIFEST, FORMAT_VERSION) if (folder / MANIFEST).exists() else {}
 
 
 def _missing_weights(folder: Path, names: list[str]) -> str | None:

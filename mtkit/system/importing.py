@@ -8,7 +8,7 @@ from pathlib import Path
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.formats.language_choice import choose_language
 from mtkit.models.opening import open_decoder
-from mtkit.pretrained.files import CONFIG, Pair, check_folder, copy_files, read_json, seal_folder
+from mtkit.pretrained.files import CONFIG, Pair, check_folder, copy_files, read_json, seal_folder, stored_context
 from mtkit.pretrained.hub import locate
 from mtkit.pretrained.kind import is_seq2seq
 from mtkit.pretrained.seq2seq.description import describe
@@ -59,7 +59,7 @@ def _copied(folder: Path, wanted: Pair, copy: Path, pieces: set[int] | None) -> 
     copy_files(folder, copy)
     if pieces:
         keep_pieces(pieces, copy)
-    seal_folder(copy, Pair(*asked))
+    seal_folder(copy, Pair(*asked), stored_context(folder))
     return system.source_language, system.target_language
 
 

@@ -35,6 +35,10 @@ passed_on = $(foreach name,$1,$(if $(call replaced,$(name)),$(call quote,$(name)
 # $(call require_choice,NAME,VALUES)
 require_choice = $(if $(filter-out 1,$(words $($1)))$(filter-out $2,$($1)),\
     $(error setting: $1 cannot be '$($1)'; choose among: $2))
+require_documents = \
+    $(if $(call is_count,$(CONTEXT)),,$(error setting: CONTEXT cannot be '$(CONTEXT)'; give a whole number from 0 up))\
+    $(if $(and $(has_dev),$(has_test)),,\
+        $(error setting: CONTEXT needs --dev and --test, since sentences held out at random are not documents))
 
 # Checks on what a command wrote, which matter when it is the user's own. Logs leave out bookkeeping lines.
 require = $1 || { echo "$(RECIPE): $2" >&2; exit 1; } \# bookkeeping

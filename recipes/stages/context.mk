@@ -5,9 +5,7 @@ CONTEXT = 0
 
 has_context = $(filter-out 0,$(CONTEXT))
 ifneq ($(has_context),)
-$(if $(call is_count,$(CONTEXT)),,$(error setting: CONTEXT cannot be '$(CONTEXT)'; give a whole number from 0 up))
-$(if $(and $(has_dev),$(has_test)),,\
-    $(error setting: CONTEXT needs --dev and --test, since sentences held out at random are not documents))
+$(call require_documents)
 source_flags += --context $(CONTEXT)
 training_pairs = documents
 endif

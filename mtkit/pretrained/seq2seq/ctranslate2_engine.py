@@ -16,7 +16,7 @@ from mtkit.neural.search.ctranslate2_engine import device_of, open_translator
 from mtkit.neural.search.tasks import LONGEST_ECHO, Task, batches
 from mtkit.pretrained.seq2seq.cache import cached
 from mtkit.pretrained.seq2seq.description import Description
-from mtkit.pretrained.seq2seq.engine import MOST_SCORED, IdPair, Output, beam_width, on_sentence
+from mtkit.pretrained.seq2seq.engine import MOST_SCORED, IdPair, Output, beam_width, encoder_ids, on_sentence
 from mtkit.pretrained.seq2seq.families import Frame
 from mtkit.pretrained.seq2seq.trimming import is_trimmed
 from mtkit.streams import UserError
@@ -86,12 +86,12 @@ class CTranslate2Engine:
         pending: dict[int, Any] = {}
         with _failing_clearly():
             for numbers in groups.values():
-                lengths = [len(frame.source) + len(tasks[number].source) for number in numbers]
+                lengths = [len(frame.source) + len(tasks[number].inputs) for number in numbers]
                 longest_first = list(batches(lengths, BATCH_BUDGET[self._device] // beam, options.batch_size))[::-1]
                 for batch in longest_first:  # so that threads end together
                     members = {numbers[index]: tasks[numbers[index]] for index in batch}
                     pending.update(zip(members, self._translator(len(tasks)).translate_batch(
-                        [_tokens([*frame.source, *task.source]) for task in members.values()],
+                        [_tokens([*frame.source, *encoder_ids(task)]) for task in members.values()],
                         [prefix] * len(members) if prefix else None,
                         asynchronous=True, max_input_length=0, beam_size=beam, num_hypotheses=options.nbest,
                         length_penalty=options.length_penalty, min_decoding_length=len(prefix) + 1,

@@ -10,13 +10,13 @@ from mtkit.decoding.options import DEFAULT_OPTIONS, SearchOptions
 from mtkit.decoding.protocol import Features, Hypothesis, Link, Request
 from mtkit.decoding.splitting import decode_in_pieces
 from mtkit.neural.search.decoder import NETWORK_WEIGHTS, check_sampling, neural_features
-from mtkit.pretrained.files import Pair, stored_pair
+from mtkit.pretrained.files import Pair, stored_context, stored_pair
 from mtkit.pretrained.seq2seq.description import Description
 from mtkit.pretrained.seq2seq.engine import MOST_PIECES, IdPair
 from mtkit.pretrained.seq2seq.engines import Engines
 from mtkit.pretrained.seq2seq.families import family_of
 from mtkit.pretrained.seq2seq.links import word_links
-from mtkit.pretrained.seq2seq.reading import read, readable
+from mtkit.pretrained.seq2seq.reading import context_ids, read, readable
 from mtkit.pretrained.seq2seq.search import Search
 from mtkit.pretrained.seq2seq.straying import decode_faithfully
 
@@ -36,6 +36,7 @@ class Seq2SeqModel:
             constraints="costly", links="hints", align=self.align, reads_text=True, reads_subwords=True,
             knows=lambda word: model.source.can_read(readable(word, model.source)), counts=model.source.count,
             writes_straight_quotes=True, own_languages=self._own_pair, usual_targets=family.usual_targets,
+            context_size=stored_context(model.folder),
         )
 
     def decode(self, requests: Sequence[Request], options: SearchOptions) -> list[list[Hypothesis]]:
@@ -59,8 +60,9 @@ class Seq2SeqModel:
         model, totals, lengths = self._model, [0.0] * len(requests), [0] * len(requests)
         for pair, numbers in self._by_languages(requests, options):
             frame = self._frame(pair)
-            parts = [(number, part) for number in numbers for part in self._parts(
-                read(requests[number].tokens, model.source).ids, read(targets[number], model.target).ids)]
+            parts = [(number, ([*source, *context_ids(requests[number].context, model)], target))
+                     for number in numbers for source, target in self._parts(
+                         read(requests[number].tokens, model.source).ids, read(targets[number], model.target).ids)]
             values = self._engines.suited_to(options).score([part for _, part in parts], frame, options)
             for (number, (_, target)), value in zip(parts, values, strict=True):
                 totals[number] += value

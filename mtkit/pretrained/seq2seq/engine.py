@@ -1,7 +1,7 @@
 """What the decoder of a pretrained model asks of the engine that runs it. No torch here."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
@@ -39,6 +39,11 @@ class Engine(Protocol):
 
 def beam_width(options: SearchOptions) -> int:
     return max(options.beam or DEFAULT_BEAM, options.nbest)
+
+
+def encoder_ids(task: Task) -> Sequence[int]:
+    """The sentence and any context. Only mtkit's own networks have several symbols at a position."""
+    return cast(Sequence[int], task.inputs)
 
 
 def length_limit(source_length: int) -> int:

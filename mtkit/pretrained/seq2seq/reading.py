@@ -19,6 +19,7 @@ from mtkit.text.written import cut, respelt, spans_of, text_of
 LAST_LATIN = "\u024f"
 LATIN_ADDITIONS = ("\u1e00", "\u1eff")
 ROOM_FOR_FRAME = 3  # positions of the decoder
+CONTEXT_PIECES = 100  # the last so many of an earlier sentence
 PIECES_IN_A_WORD = 2  # for the guard against loops
 
 
@@ -71,9 +72,21 @@ def overlaps(pieces: Sequence[Span], tokens: Sequence[Span]) -> np.ndarray:
     return shared
 
 
+def context_ids(earlier: Sequence[Sequence[str]], model: Description) -> list[int]:
+    """What follows a sentence's end symbol: those before it, the nearest first.
+
+    They take at most a tenth of the model's positions, so that they fit beside the longest sentence.
+    """
+    ids = [number for tokens in reversed(earlier)
+           for number in (*read(tokens, model.source).ids[-min(CONTEXT_PIECES, model.longest // 10 - 1) :], model.end)]
+    return ids[: model.longest // 10]
+
+
 def task_of(request: Request, reading: Reading, model: Description, with_terms: bool = False) -> Task:
     source = [*reading.ids, model.end]
     task = Task(source, length_limit(len(source)), request.line, word_pieces=PIECES_IN_A_WORD * request.avoids_loops)
+    if request.context:
+        task = task._replace(framed=[*source, *context_ids(request.context, model)])
     if with_terms:
         task = _with_terms(task, request, reading, model.target)
     return task._replace(max_length=min(task.max_length, model.longest - ROOM_FOR_FRAME))

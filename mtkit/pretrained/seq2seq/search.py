@@ -12,7 +12,7 @@ from mtkit.decoding.protocol import Constraint, Hypothesis, Request, weighted_su
 from mtkit.neural.search.decoder import NETWORK_WEIGHTS, TERM_PLACEMENT, neural_features
 from mtkit.neural.search.tasks import Task
 from mtkit.pretrained.seq2seq.description import Description
-from mtkit.pretrained.seq2seq.engine import Engine, Output, beam_width
+from mtkit.pretrained.seq2seq.engine import Engine, Output, beam_width, encoder_ids
 from mtkit.pretrained.seq2seq.engines import Engines
 from mtkit.pretrained.seq2seq.families import Frame
 from mtkit.pretrained.seq2seq.reading import Reading, read, task_of
@@ -78,7 +78,7 @@ class Search:
         pieces = self._model.target.pieces
         mended = [(one, output) for one in sentences
                   if one.nearest and (output := with_terms(one.nearest, one.task, one.missing, pieces))]
-        pairs = [(sentence.task.source, output.ids) for sentence, output in mended]
+        pairs = [(encoder_ids(sentence.task), output.ids) for sentence, output in mended]
         values = engine.score(pairs, self._frame, self._options) if pairs else []
         for (sentence, output), value in zip(mended, values, strict=True):
             self._take(sentence, [output._replace(log_probability=value)])

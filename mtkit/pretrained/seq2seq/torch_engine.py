@@ -24,7 +24,7 @@ from mtkit.neural.search.torch_predictor import TorchPredictor
 from mtkit.neural.vocabulary import NeuralVocabulary
 from mtkit.pretrained.loading import load_model
 from mtkit.pretrained.seq2seq.description import Description
-from mtkit.pretrained.seq2seq.engine import MOST_SCORED, IdPair, Output, beam_width, on_sentence
+from mtkit.pretrained.seq2seq.engine import MOST_SCORED, IdPair, Output, beam_width, encoder_ids, on_sentence
 from mtkit.pretrained.seq2seq.families import Frame
 from mtkit.pretrained.seq2seq.stepping import SteppingModel, output_layer
 
@@ -57,7 +57,7 @@ class TorchEngine:
         beam = options.nbest if options.sample else beam_width(options)
         if tasks[0].forms:  # A narrower beam cannot hold both a hypothesis that has begun a term and its rivals.
             beam = max(beam_width(options), BEAM_FOR_TERMS)
-        lengths = [len(frame.source) + max(len(task.source), len(task.forms)) for task in tasks]
+        lengths = [len(frame.source) + max(len(task.inputs), len(task.forms)) for task in tasks]
         found: dict[int, list[Found]] = {}
         with running_on(self._device, self._precision):
             for batch in batches(lengths, BATCH_BUDGET[self._device.type] // beam, options.batch_size):
@@ -69,8 +69,10 @@ class TorchEngine:
             return (one.log_probability + one.guidance) / length**options.length_penalty
 
         ranked = [sorted(found[number], key=merit, reverse=True)[: options.nbest] for number in range(len(tasks))]
-        pairs = [(task.source, one.ids) for task, of_task in zip(tasks, ranked, strict=True) for one in of_task]
-        attention = iter(self.attend(pairs, frame, options) if options.links else [])
+        chosen = [(task, one.ids) for task, of_task in zip(tasks, ranked, strict=True) for one in of_task]
+        pairs = [(encoder_ids(task), ids) for task, ids in chosen]
+        weights = self.attend(pairs, frame, options) if options.links else []
+        attention = (rows[:, : len(task.source) - 1] for rows, (task, _) in zip(weights, chosen, strict=False))
         return [[Output(one.ids, one.log_probability, next(attention, None), one.forms, one.guidance)
                  for one in of_task] for of_task in ranked]
 
@@ -95,7 +97,7 @@ class TorchEngine:
         model, has_terms = self._model, bool(tasks[0].forms)
         stepping = SteppingModel(self._network, model, frame)
         symbols = NeuralVocabulary([], {"start": stepping.start_id, "end": model.end, "unknown": model.target.unknown})
-        predictor = TorchPredictor([(stepping, self._output_layer)], [task.source for task in tasks], beam,
+        predictor = TorchPredictor([(stepping, self._output_layer)], [task.inputs for task in tasks], beam,
                                    max(task.max_length for task in tasks) + 1, with_attention=has_terms)
         strategy: Strategy
         if has_terms:

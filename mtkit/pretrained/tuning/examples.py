@@ -1,6 +1,6 @@
 """Pairs as the ids that a model reads and writes in translation, and the loss on a batch of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +12,13 @@ from torch.nn.utils.rnn import pad_sequence
 from mtkit.pretrained.files import Pair
 from mtkit.pretrained.seq2seq.description import Description
 from mtkit.pretrained.seq2seq.families import family_of
-from mtkit.pretrained.seq2seq.reading import read
+from mtkit.pretrained.seq2seq.reading import context_ids, read
 from mtkit.streams import UserError, report
 from mtkit.text.written import cut
 
 MOST_PIECES = 512  # on either side
 IGNORED = -100
+ONE_WITHOUT_CONTEXT = 10  # in so many pairs, so that the model can also start a document
 
 Texts = Sequence[tuple[str, str]]
 
@@ -32,10 +33,12 @@ class Example(NamedTuple):
         return max(len(self.source), len(self.lead) + len(self.target) - 1)
 
 
-def seq2seq_examples(model: Description, pair: Pair, texts: Texts) -> list[Example]:
-    frame = family_of(model).frame(pair)
-    examples = [Example([*frame.source, *read(cut(source), model.source).ids, model.end], [model.start, *frame.target],
-                        [*read(cut(target), model.target).ids, model.end]) for source, target in texts]
+def seq2seq_examples(model: Description, pair: Pair, texts: Texts, context: int = 0) -> list[Example]:
+    frame, examples = family_of(model).frame(pair), []
+    for number, (source, target, earlier) in enumerate(_in_context(texts, context), 1):
+        after = context_ids(list(map(cut, earlier)), model) if number % ONE_WITHOUT_CONTEXT else []
+        examples.append(Example([*frame.source, *read(cut(source), model.source).ids, model.end, *after],
+                                [model.start, *frame.target], [*read(cut(target), model.target).ids, model.end]))
     return _short_enough(examples, min(MOST_PIECES, model.longest))
 
 
@@ -63,6 +66,15 @@ def mean_loss(network: Any, batch: Sequence[Example], device: torch.device) -> T
         gold = gold[:, min(len(each.lead) for each in batch) - 1 :]  # The output layer skips what is all prompt.
         logits = network(input_ids=read_ids, use_cache=False, logits_to_keep=gold.shape[1]).logits[:, -gold.shape[1] :]
     return functional.cross_entropy(logits.flatten(0, 1).float(), gold.flatten(), ignore_index=IGNORED)
+
+
+def _in_context(texts: Texts, size: int) -> Iterator[tuple[str, str, list[str]]]:
+    """An empty source ends a document, and a source with no translation serves only as context."""
+    earlier: list[str] = []
+    for source, target in texts:
+        if source.strip() and target.strip():
+            yield source, target, earlier
+        earlier = [*earlier, source][-size:] if size and source.strip() else []
 
 
 def _short_enough(examples: list[Example], most: int) -> list[Example]:

@@ -24,6 +24,7 @@ class TuningSettings(NamedTuple):
     batch_tokens: int | None = None
     original_share: float | None = None
     seed: int = 1
+    context: int | None = None  # earlier source sentences; the pairs are then documents
 
 
 def default_method(weights: int, pairs: int, gpu_bytes: int | None) -> str:

@@ -9,7 +9,7 @@ import torch
 
 from mtkit.neural.devices import choose_device, has_fast_bfloat16
 from mtkit.neural.training.interruption import Interruption
-from mtkit.pretrained.files import CONFIG, Pair, model_files, read_json, seal_folder
+from mtkit.pretrained.files import CONFIG, Pair, model_files, read_json, seal_folder, stored_context
 from mtkit.pretrained.kind import is_seq2seq
 from mtkit.pretrained.loading import load_model
 from mtkit.pretrained.seq2seq.description import describe
@@ -45,7 +45,7 @@ def fine_tune(
         if added := list(dict.fromkeys(piece for side in additions for piece in side.pieces)):
             report(f"new pieces ({len(added):,}): {' '.join(added[:MOST_SHOWN])}{' ...' * (len(added) > MOST_SHOWN)}")
         new = describe(folder)
-        examples = seq2seq_examples(new, pair, texts)
+        examples = seq2seq_examples(new, pair, texts, settings.context or 0)
         if is_trimmed(folder):
             keep_pieces(pieces_of((target for _, target in texts), new), folder)
     else:
@@ -66,11 +66,13 @@ def fine_tune(
     except torch.OutOfMemoryError:
         raise UserError("the GPU ran out of memory; use --method lora, or lower --batch-tokens") from None
     # Halfway to a new language, a model writes neither that one nor its old ones.
-    default_share = 0.0 if is_new else defaults.ORIGINAL_SHARE
+    # Halfway to reading context, it would translate that too.
+    default_share = 0.0 if is_new or settings.context and not stored_context(model) else defaults.ORIGINAL_SHARE
     network = method.merged(default_share if settings.original_share is None else settings.original_share)
     if rows:
         rows.merge()
-    _save(network, folder, pair)
+    _save(network, folder)
+    seal_folder(folder, pair, settings.context or stored_context(model))
     return folder
 
 
@@ -102,7 +104,7 @@ def _loaded(model: Path, auto_class: str, method: str | None, pairs: int, device
     return (network if stays_small else network.float()).to(device), method
 
 
-def _save(network: Any, folder: Path, pair: Pair) -> None:
+def _save(network: Any, folder: Path) -> None:
     """transformers rewrites settings in its own latest terms, so only the weights are taken from it."""
     written = folder.with_name("saved")
     network.save_pretrained(written)
@@ -112,4 +114,3 @@ def _save(network: Any, folder: Path, pair: Pair) -> None:
             shutil.copymode(folder / CONFIG, folder / path.name)  # safetensors makes its files private.
     config, dtype = read_json(folder / CONFIG), str(network.dtype).removeprefix("torch.")
     write_json(folder / CONFIG, config | {key: dtype for key in ("dtype", "torch_dtype") if key in config})
-    seal_folder(folder, pair)

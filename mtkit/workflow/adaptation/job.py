@@ -28,6 +28,7 @@ class Settings:
     learning_rate: float | None = None
     batch_tokens: int | None = None
     replay: int | None = None  # how many made-up pairs of the old domain
+    context: int | None = None  # earlier source sentences to read; the pairs are then documents
     dev_pairs: int = 300
     seed: int = 1
     tokenized: bool = False

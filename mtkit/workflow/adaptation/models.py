@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mtkit.models.kinds import kind_of
 from mtkit.neural.kind import NeuralKind
-from mtkit.pretrained.kind import PretrainedKind
+from mtkit.pretrained.kind import PretrainedKind, is_seq2seq
 from mtkit.statistical.kind import StatisticalKind
 from mtkit.streams import UsageError, UserError, warn
 from mtkit.workflow.adaptation.job import Settings, Task
@@ -34,6 +34,9 @@ def check_models(models: list[Path], settings: Settings, has_mono: bool) -> None
         if vars(settings)[name] is not None and not any(name in method.settings for method in methods):
             users = {"method": "pretrained models", "replay": "mtkit's own networks"}.get(name, "networks")
             raise UsageError(f"--{name.replace('_', '-')} is for {users}; leave it out")
+    if settings.context and not all(isinstance(kind_of(each), PretrainedKind) and is_seq2seq(each) for each in models):
+        raise UsageError("--context is for pretrained encoder-decoder models; mtkit's own networks learn it with "
+                         "train-nmt --init --context, and chat models read it untrained")
     if has_mono and not any(method.reads_mono for method in methods):
         warn("--mono is not used, since a network trains on pairs; back-translate that text to use it")
 
@@ -75,7 +78,7 @@ def _pretrained(task: Task) -> Path:
 
     given = task.settings
     settings = TuningSettings(given.method, given.epochs, given.learning_rate, given.batch_tokens,
-                              given.original_share, given.seed)
+                              given.original_share, given.seed, given.context)
     tune_for_training(task.resources.threads)
     with Interruption().listening() as interruption:
         return fine_tune(task.model, task.languages, task.texts.train, task.work, settings, task.resources.device,

@@ -45,7 +45,7 @@ def adapt_system(
     original = find_system(name, LoadOptions())
     _check_text_steps(original, settings.tokenized)
     check_models(original.models, settings, bool(texts.mono))
-    texts = texts._replace(train=_usable(texts.train, "training"), dev=_usable(texts.dev, "dev"))
+    texts = _usable(texts, settings)
     old = None
     if not any(is_new_pair(model, wanted) for model in original.models):
         old = _translator(name, wanted, resources)  # It refuses languages that the system lacks.
@@ -55,13 +55,13 @@ def adapt_system(
     folder = work / job[:16]
     folder.mkdir(parents=True, exist_ok=True)
 
-    dev = texts.dev[:: -(-len(texts.dev) // settings.dev_pairs)]
-    sources, references = ([pair[side] for pair in dev] for side in (0, 1))
-    before, old = old and old.translate(sources), None  # Training needs the memory.
+    dev = _dev_sample(texts.dev, settings)
+    references = [target for _, target in filter(_is_whole, dev)]
+    before, old = old and _translations(old, dev), None  # Training needs the memory.
     _build(adapted := _adapted(original, texts, folder, settings, resources), folder / "system")
     comparison = None
     if before:
-        after = _translator(folder / "system", wanted, resources).translate(sources)
+        after = _translations(_translator(folder / "system", wanted, resources), dev)
         comparison = compare(before, after, references, original.target_language, settings.tokenized, settings.seed)
     _build(original if comparison and not comparison.is_gain else adapted, output)
     shutil.rmtree(folder)
@@ -72,7 +72,7 @@ def _adapted(system: System, raw: Texts, work: Path, settings: Settings, resourc
     old_aligner = Aligner.load(system.aligner) if system.aligner else None
     is_untagged = not (settings.tokenized or system.steps.preparation)  # A preparation takes tags off itself.
     texts, steps = prepared_like(system, untagged(raw) if is_untagged else raw, old_aligner, work)
-    texts = texts._replace(train=_usable(texts.train, "training"), dev=_usable(texts.dev, "dev"))
+    texts = _usable(texts, settings)
     aligner = cache(lambda: extended_aligner(old_aligner, texts.train, resources))
     own_weights = read_weights(system.weights) if system.weights and not system.reranker else {}
     languages, done = Pair(system.source_language, system.target_language), dict[Path, Path]()
@@ -121,10 +121,29 @@ def _for_languages(system: System, wanted: Pair) -> System:
                            aligner=system.aligner if is_own else None)
 
 
-def _usable(pairs: Pairs, role: str) -> Pairs:
-    if not (whole := [(source, target) for source, target in pairs if source.strip() and target.strip()]):
-        raise UserError(f"no {role} pair has words on both sides; check the files")
-    return whole
+def _is_whole(pair: tuple[str, str]) -> bool:
+    return all(map(str.strip, pair))
+
+
+def _usable(texts: Texts, settings: Settings) -> Texts:
+    """In documents, the other lines are context or say where one ends."""
+    whole = texts._replace(train=list(filter(_is_whole, texts.train)), dev=list(filter(_is_whole, texts.dev)))
+    if not (whole.train and whole.dev):
+        raise UserError(f"no {'dev' if whole.train else 'training'} pair has words on both sides; check the files")
+    return texts if settings.context else whole
+
+
+def _dev_sample(dev: Pairs, settings: Settings) -> Pairs:
+    """Evenly spaced pairs, or of documents the first, which keep their context."""
+    if not settings.context:
+        return dev[:: -(-len(dev) // settings.dev_pairs)]
+    return dev[: [number for number, pair in enumerate(dev) if _is_whole(pair)][: settings.dev_pairs][-1] + 1]
+
+
+def _translations(translator: Translator, pairs: Pairs) -> list[str]:
+    """Of the pairs that have a reference."""
+    lines = translator.translate([source for source, _ in pairs])
+    return [line for line, pair in zip(lines, pairs, strict=True) if _is_whole(pair)]
 
 
 def _translator(system: str | Path, languages: Pair, resources: Resources) -> Translator:
