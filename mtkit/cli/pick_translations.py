@@ -22,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reference", metavar="FILE", help="its translation by people; an empty line stands for none")
     parser.add_argument("-m", "--metric", default="chrf", metavar="METRIC",
                         help="what finds the nearest candidate (default: %(default)s)")
+    parser.add_argument("--worst", type=options.positive_float, metavar="SCORE",
+                        help="take the reference in place of a candidate that scores worse than this, or is unsound")
     options.add_output(parser)
 
 
@@ -33,18 +35,23 @@ def run(args: argparse.Namespace) -> None:
 
     metric = open_metric(args.metric, MetricSettings(sentence_level=True))
     faults: Counter[str] = Counter()
+    taken = 0
     if args.reference:
         segments = ((source, reference) for source, reference in read_parallel(args.source, args.reference))
     else:
         segments = ((source, "") for source in read_lines(args.source))
 
     def pairs() -> Iterator[str]:
-        for source, translation, fault in lessons(segments, read_entries(), metric):
+        nonlocal taken
+        for source, translation, fault, is_reference in lessons(segments, read_entries(), metric, args.worst):
+            taken += is_reference
             if fault:
                 faults[fault] += 1
             else:
                 yield format_row(source, translation)
 
     write_lines(pairs(), args.output)
+    if taken:
+        report(f"took {taken:,} references in place of the teacher's translations")
     if faults:
         report(f"dropped {', '.join(f'{count:,} {fault}' for fault, count in faults.most_common())}")

@@ -26,6 +26,17 @@ def test_each_source_gets_its_nearest_sound_candidate_or_is_counted(tmp_path):
     assert "dropped 1 looping, 1 far from the reference's length, 1 empty" in result.stderr
 
 
+@pytest.mark.parametrize("flags", [["--worst", 60], ["-m", "ter", "--worst", 30]])
+def test_the_reference_takes_the_place_of_a_poor_candidate(tmp_path, flags):
+    near, far = "Ein Hund läuft im Parke.", "Der Köter rennt durch einen Garten."
+    source = write(tmp_path / "source", f"{SOURCE}\n" * 4)
+    reference = write(tmp_path / "reference", f"{REFERENCE}\n" * 3 + "\n")
+    lists = nbest([far, near], [far], [SOURCE], [far])
+    result = run("pick-translations", source, "--reference", reference, *flags, stdin=lists)
+    assert [line.split("\t")[1] for line in result.lines] == [near, REFERENCE, REFERENCE, far]
+    assert "took 2 references" in result.stderr
+
+
 @pytest.mark.parametrize("lists", [[["a"]], [["a"], [], ["c"]], [["a"], ["b"], ["c"]]])
 def test_a_list_of_another_text_is_refused(tmp_path, lists):
     assert "part at line" in refusal("pick-translations", write(tmp_path / "source", "x\ny\n"), stdin=nbest(*lists))

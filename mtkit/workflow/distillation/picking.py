@@ -23,17 +23,25 @@ class Lesson(NamedTuple):
     source: str
     translation: str
     fault: str | None  # that of the teacher's best, if no candidate is sound
+    is_reference: bool = False
 
 
-def lessons(segments: Iterable[tuple[str, str]], entries: Iterable[Entry], metric: Metric) -> Iterator[Lesson]:
-    """One for each source and its reference, which may be empty."""
+def lessons(
+    segments: Iterable[tuple[str, str]], entries: Iterable[Entry], metric: Metric, worst: float | None = None
+) -> Iterator[Lesson]:
+    """One for each source and its reference, which may be empty. That replaces a candidate worse than `worst`."""
     lists = groupby(entries, attrgetter("line"))
     for number, (segment, listed) in enumerate(zip_longest(segments, lists)):
         if segment is None or listed is None or listed[0] != number:
             raise UserError(f"the n-best list and the source text part at line {number + 1:,}; "
                             "give the text that was translated, and its whole list in order")
         source, reference = segment
-        yield _lesson(source, reference, [" ".join(entry.tokens) for entry in listed[1]], metric)
+        lesson = _lesson(source, reference, [" ".join(entry.tokens) for entry in listed[1]], metric)
+        if worst is not None and source.strip() and reference.strip():
+            [merit] = _merits(source, reference, [lesson.translation], metric)
+            if lesson.fault or merit < worst * metric.sign:
+                lesson = Lesson(source, reference, None, is_reference=True)
+        yield lesson
 
 
 def _lesson(source: str, reference: str, candidates: Sequence[str], metric: Metric) -> Lesson:
@@ -42,9 +50,13 @@ def _lesson(source: str, reference: str, candidates: Sequence[str], metric: Metr
         return Lesson(source, candidates[0], _fault(source, reference, candidates[0]))
     if len(sound) == 1 or not reference.strip():
         return Lesson(source, sound[0], None)
-    rows = metric.statistics([source] * len(sound), sound, [[reference]] * len(sound))
-    scores = [metric.score(row).value for row in rows]
-    return Lesson(source, sound[scores.index((min if metric.lower_is_better else max)(scores))], None)
+    merits = _merits(source, reference, sound, metric)
+    return Lesson(source, sound[merits.index(max(merits))], None)
+
+
+def _merits(source: str, reference: str, candidates: Sequence[str], metric: Metric) -> list[float]:
+    rows = metric.statistics([source] * len(candidates), candidates, [[reference]] * len(candidates))
+    return [metric.sign * metric.score(row).value for row in rows]
 
 
 def _fault(source: str, reference: str, candidate: str) -> str | None:
