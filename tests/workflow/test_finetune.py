@@ -118,6 +118,20 @@ def test_the_recipe_teaches_a_t5_a_new_pair(data):
     assert read_system(data / "work/system").target_language == "nl"
 
 
+@pytest.mark.thorough
+def test_the_recipe_keeps_documents_and_their_untranslated_lines_for_context(data):
+    from tests.pretrained.families import t5
+
+    t5(data / "t5")
+    rows = [("An owl.", ""), PAIRS[1], ("", ""), PAIRS[1], PAIRS[2]]
+    write_pairs(data / "documents", rows)
+    recipe(data, "--from=t5", "--src=en", "--tgt=de", "--train=documents", "--dev=dev", "--test=dev", "CONTEXT=1",
+           "--keep-overlap", "ADAPT_FLAGS=--epochs 1 --dev-pairs 2", "TRANSLATE=translate --beam 1 --threads 1")
+    assert (data / "work/stages/documents").read_text().splitlines() == list(map("\t".join, rows))
+    unordered = recipe(data, "--from=t5", "--src=en", "--tgt=de", "--train=documents", "CONTEXT=1", status=2)
+    assert "CONTEXT needs --dev and --test" in unordered.stderr
+
+
 @pytest.mark.parametrize(("name", "message"), [
     ("rules-system", "has only a written grammar"),
     pytest.param("syntax-system", "translates trees", marks=pytest.mark.thorough),
@@ -130,6 +144,7 @@ def test_what_cannot_be_adapted_is_refused(data, name, message):
 
 @pytest.mark.parametrize(("more", "message"), [
     (["--method", "lora"], "--method is for pretrained models"),
+    (["--context", 1], "--context is for pretrained encoder-decoder models"),
     (["--tokenized"], "leave out --tokenized"),
 ])
 def test_a_setting_that_cannot_be_honoured_is_refused(data, more, message):
