@@ -1,7 +1,7 @@
 """Lexical shortlists: the output layer scores only the pieces that a sentence's words are known to translate to."""
 
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -19,18 +19,25 @@ COMMON_PIECES = 200
 
 
 def write_shortlist(folder: Path, lexicon: Iterable[Entry], stored: int = STORED_TRANSLATIONS) -> None:
-    """Each pair of words adds p(target | source) to every pair of their pieces."""
+    """Each pair of words adds p(target | source) to every pair of their pieces.
+
+    The words that a piece is only part of share the weight of one word, or "horseman" and its kin would crowd out
+    the translations of "man".
+    """
     from safetensors.numpy import save
 
     pieces = Pieces(read_description(folder))
     output_size = len(pieces.output_tokens)
     masses: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     overall = np.zeros(output_size)
-    for entry in lexicon:
-        targets = pieces.target_ids([entry.target])
-        for source in pieces.source_ids([entry.source]):
+    entries = list(lexicon)
+    ids_of = {word: pieces.source_ids([word]) for word in {entry.source for entry in entries}}
+    longer_words = Counter(source for ids in ids_of.values() if len(ids) > 1 for source in ids)
+    for entry in entries:
+        sources, targets = ids_of[entry.source], pieces.target_ids([entry.target])
+        for source in sources:
             for target in targets:
-                masses[source][target] += entry.forward
+                masses[source][target] += entry.forward / (longer_words[source] if len(sources) > 1 else 1)
                 overall[target] += entry.forward
     if not masses.keys() - {pieces.vocabulary.unknown}:
         raise UserError("the model knows no word of this lexicon; run align --lexicon on the model's training data")
