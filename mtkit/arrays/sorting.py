@@ -63,6 +63,14 @@ class RowSorter:
         """The results of `work`, run on threads, for each block of the sorted rows in turn. No block is empty."""
         return self._merge([run for runs in reversed(self._generations) for run in runs], work)
 
+    def drain(self) -> Spool:
+        """All the rows in order, where they can be counted and read again. It empties the sorter."""
+        spool = Spool(self.format.columns, self._workspace)
+        for rows in self.map_blocks(lambda rows: rows):
+            spool.append(rows)
+        self.clear()
+        return spool
+
     def clear(self) -> None:
         """Free the memory and disk space."""
         self._generations.clear()

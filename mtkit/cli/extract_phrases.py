@@ -50,6 +50,6 @@ def run(args: argparse.Namespace) -> None:
         scoring = table_options.scoring_from(args)
         counts = count_phrases(args.aligned, args.max_phrase_length, args.reordering_model, workspace, scoring)
         if args.counts:
-            write_counts(counts, args.reordering_model, files.table, workspace)
+            write_counts(counts, args.reordering_model, files.table)
         else:
             write_tables(counts, scoring, files, workspace)

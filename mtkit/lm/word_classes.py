@@ -46,11 +46,9 @@ def _bigram_rows(text: EncodedText) -> np.ndarray:
 
 def _summed(parts: Iterable[np.ndarray], workspace: Workspace) -> Spool:
     """Rows of two words and a count, sorted and each pair once."""
-    sorter, summed = RowSorter(BIGRAM_ROWS, workspace), Spool(BIGRAM_ROWS.columns, workspace)
+    sorter = RowSorter(BIGRAM_ROWS, workspace)
     sorter.extend(np.ascontiguousarray, parts)
-    for rows in sorter.map_blocks(lambda rows: rows):
-        summed.append(rows)
-    return summed
+    return sorter.drain()
 
 
 def _index(counted: Spool, words: int, workspace: Workspace) -> Bigrams:

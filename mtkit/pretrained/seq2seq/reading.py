@@ -10,6 +10,7 @@ from mtkit.decoding.limits import MAX_WORD_CHARACTERS
 from mtkit.decoding.protocol import Request
 from mtkit.neural.search.pieces import MAX_TERM_PIECES, find_words
 from mtkit.neural.search.tasks import Form, Task
+from mtkit.neural.source_format import MAX_CONTEXT_PIECES
 from mtkit.pretrained.seq2seq.description import Description
 from mtkit.pretrained.seq2seq.engine import length_limit
 from mtkit.pretrained.seq2seq.vocabulary import Piece, Vocabulary
@@ -19,7 +20,6 @@ from mtkit.text.written import cut, respelt, spans_of, text_of
 LAST_LATIN = "\u024f"
 LATIN_ADDITIONS = ("\u1e00", "\u1eff")
 ROOM_FOR_FRAME = 3  # positions of the decoder
-CONTEXT_PIECES = 100  # the last so many of an earlier sentence
 PIECES_IN_A_WORD = 2  # for the guard against loops
 
 
@@ -77,9 +77,10 @@ def context_ids(earlier: Sequence[Sequence[str]], model: Description) -> list[in
 
     They take at most a tenth of the model's positions, so that they fit beside the longest sentence.
     """
+    room = model.longest // 10
     ids = [number for tokens in reversed(earlier)
-           for number in (*read(tokens, model.source).ids[-min(CONTEXT_PIECES, model.longest // 10 - 1) :], model.end)]
-    return ids[: model.longest // 10]
+           for number in (*read(tokens, model.source).ids[-min(MAX_CONTEXT_PIECES, room - 1) :], model.end)]
+    return ids[:room]
 
 
 def task_of(request: Request, reading: Reading, model: Description, with_terms: bool = False) -> Task:

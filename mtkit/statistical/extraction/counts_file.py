@@ -38,11 +38,8 @@ class _Header(NamedTuple):
         return f"--max-phrase-length {self.max_phrase_length} --reordering-model {self.reordering_model}"
 
 
-def write_counts(counts: Counts, reordering_model: str, file: IO[bytes], workspace: Workspace) -> None:
-    rows = Spool(counts.occurrences.format.columns, workspace)  # The header needs their number once added up.
-    for block in counts.occurrences.map_blocks(lambda block: block):
-        rows.append(block)
-    counts.occurrences.clear()
+def write_counts(counts: Counts, reordering_model: str, file: IO[bytes]) -> None:
+    rows = counts.occurrences.drain()  # The header needs their number once added up.
     words = "\n".join(counts.words).encode()
     header = _Header(counts.shape.source_width, reordering_model, len(words), len(counts.word_links.keys), len(rows),
                      counts.sentence_pairs)

@@ -8,7 +8,7 @@ import numpy as np
 from mtkit.arrays.hashing import ABSENT, HashTable, find_slot, slots_for
 from mtkit.arrays.kernels import kernel
 from mtkit.arrays.sorting import RowFormat, RowSorter
-from mtkit.arrays.spool import Spool, Workspace
+from mtkit.arrays.spool import Workspace
 from mtkit.arrays.store import zeros_within
 from mtkit.statistical.extraction.corpus import POSITION_BITS, POSITION_MASK, Batch, line_of_each_word
 
@@ -69,10 +69,7 @@ class WordLinkCounter:
 
     def total(self, new_ids: np.ndarray | None = None) -> WordLinks:
         """It uses the counter up."""
-        summed = Spool(3, self._workspace)
-        for block in self._rows.map_blocks(lambda block: block):
-            summed.append(block)
-        self._rows.clear()
+        summed = self._rows.drain()
         budget, start = self._workspace.max_memory * SHARE_OF_MEMORY, 0
         links = WordLinks(zeros_within(budget, len(summed), np.int64), zeros_within(budget, len(summed), np.int64))
         for block in summed.blocks():

@@ -36,27 +36,22 @@ def lessons(
             raise UserError(f"the n-best list and the source text part at line {number + 1:,}; "
                             "give the text that was translated, and its whole list in order")
         source, reference = segment
-        lesson = _lesson(source, reference, [" ".join(entry.tokens) for entry in listed[1]], metric)
-        if worst is not None and source.strip() and reference.strip():
-            [merit] = _merits(source, reference, [lesson.translation], metric)
-            if lesson.fault or merit < worst * metric.sign:
-                lesson = Lesson(source, reference, None, is_reference=True)
-        yield lesson
+        candidates = [" ".join(entry.tokens) for entry in listed[1]]
+        yield _lesson(source, reference, candidates, metric, worst if source.strip() and reference.strip() else None)
 
 
-def _lesson(source: str, reference: str, candidates: Sequence[str], metric: Metric) -> Lesson:
+def _lesson(source: str, reference: str, candidates: Sequence[str], metric: Metric, worst: float | None) -> Lesson:
     sound = [candidate for candidate in candidates if not _fault(source, reference, candidate)]
+    instead = Lesson(source, reference, None, is_reference=True)
     if not sound:
-        return Lesson(source, candidates[0], _fault(source, reference, candidates[0]))
-    if len(sound) == 1 or not reference.strip():
+        return Lesson(source, candidates[0], _fault(source, reference, candidates[0])) if worst is None else instead
+    if worst is None and (len(sound) == 1 or not reference.strip()):
         return Lesson(source, sound[0], None)
-    merits = _merits(source, reference, sound, metric)
+    rows = metric.statistics([source] * len(sound), sound, [[reference]] * len(sound))
+    merits = [metric.sign * metric.score(row).value for row in rows]
+    if worst is not None and max(merits) < metric.sign * worst:
+        return instead
     return Lesson(source, sound[merits.index(max(merits))], None)
-
-
-def _merits(source: str, reference: str, candidates: Sequence[str], metric: Metric) -> list[float]:
-    rows = metric.statistics([source] * len(candidates), candidates, [[reference]] * len(candidates))
-    return [metric.sign * metric.score(row).value for row in rows]
 
 
 def _fault(source: str, reference: str, candidate: str) -> str | None:

@@ -27,7 +27,7 @@ def aligned_lines():
 
 def counts_of(folder, text, max_length=7, model="wbe", memory=1 << 30):
     workspace, file = Workspace(memory, 1), io.BytesIO()
-    write_counts(count_phrases([write(folder / "shard", text)], max_length, model, workspace), model, file, workspace)
+    write_counts(count_phrases([write(folder / "shard", text)], max_length, model, workspace), model, file)
     return file.getvalue()
 
 
