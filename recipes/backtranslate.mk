@@ -22,6 +22,8 @@ source_flags += $(if $(TAG),--tag=$(call quote,$(TAG)))
 light_targets += mono.src mixed.pairs
 gpu_targets += mono.src
 
+include stages/alignment.mk
+include stages/guidance.mk
 include stages/neural.mk
 include stages/side_systems.mk
 include stages/given_systems.mk

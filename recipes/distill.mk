@@ -19,13 +19,10 @@ PICK = pick-translations
 STUDENT = --encoder-layers 6 --decoder-layers 2
 ## how many translations of each source piece the student chooses among, besides common pieces; empty for all pieces
 SHORTLIST = 25
-## yes teaches a Transformer's attention the word links, so that the system needs no aligner; no keeps an aligner
-GUIDED = yes
 
-$(call require_choice,GUIDED,yes no)
-# These are the cases in which train-nmt cannot take links, or may not be the trainer.
-unguidable = $(filter-out transformer,$(ARCH))$(filter --arch% --tag% --context%,$(STUDENT) $(TRAIN_FLAGS))$(call replaced,TRAIN)
-guiding_links = $(if $(unguidable)$(filter no,$(GUIDED)),,links)
+include stages/guidance.mk
+# A guided student's attention gives its links, and an aligner could be as large as the student.
+without_aligner = $(guiding_links)
 include stages/neural.mk
 
 $(if $(call is_count,$(CANDIDATES)),,$(error setting: CANDIDATES cannot be '$(CANDIDATES)'; give a whole number from 1 up))

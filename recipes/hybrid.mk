@@ -7,6 +7,7 @@ include stages/text.mk
 include stages/alignment.mk
 include stages/statistical.mk
 include stages/phrases.mk
+include stages/guidance.mk
 include stages/neural.mk
 
 ## PATH: a finished neural system, on text prepared alike, to use in place of a new one

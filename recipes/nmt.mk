@@ -4,6 +4,8 @@ include stages/common.mk
 include stages/text.mk
 include stages/context.mk
 include stages/languages.mk
+include stages/alignment.mk
+include stages/guidance.mk
 include stages/neural.mk
 
 factored_data = allowed

@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> None:
 
         corrections = stack.enter_context(Corrections(args.memory)) if args.memory else None
         rules = {name: getattr(args, name) for name in
-                 ("glossary", "columns", "keep", "no_keep", "numbers", "prepare", "restore", "parse")}
+                 ("glossary", "exact_terms", "columns", "keep", "no_keep", "numbers", "prepare", "restore", "parse")}
         rules |= {"memory": args.tm, "memory_similarity": args.tm_similarity, "corrections": corrections}
         serve(open_service(args.systems, search_settings(args), rules, args.quality, settings), listener)
 

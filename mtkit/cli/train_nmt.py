@@ -42,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--init", type=Path, metavar="MODEL",
                         help="fine-tune this model or system, keeping its sizes, codes and vocabulary")
     parser.add_argument("--links", metavar="FILE",
-                        help="align's links for the pairs, which teach a transformer's attention to give word links")
+                        help="align's links for the pairs; a transformer then learns much faster, and gives word links")
+    parser.add_argument("--hints", metavar="LANG",
+                        help="with --links, learn to use and inflect required terms; LANG is the target language")
     parser.add_argument("--max-length", **COUNT, default=Job.max_length,
                         help="skip pairs with more pieces on either side (default: %(default)s)")
     parser.add_argument("--max-vocabulary", **COUNT,

@@ -68,6 +68,8 @@ def add_translator_options(parser: argparse.ArgumentParser) -> None:
     rules = parser.add_argument_group("what the output must hold (each flag can be repeated)")
     rules.add_argument("--glossary", action="append", default=[], metavar="FILE",
                        help="required terms, as CSV, TSV, XLSX, JSON Lines or TBX")
+    rules.add_argument("--exact-terms", action="store_true",
+                       help="write each term as it is listed, even with a network that can inflect it")
     rules.add_argument("--tm", action="append", default=[], metavar="FILE",
                        help="a translation memory, such as TMX or a table, whose matches come before the model")
     options.add_columns(rules)
@@ -101,7 +103,7 @@ def run(args: argparse.Namespace) -> None:
     translator = Translator(
         args.system, search_settings(args, derivations=bool(args.explain)), glossary=args.glossary, memory=args.tm,
         columns=args.columns, keep=args.keep, no_keep=args.no_keep, prepare=args.prepare, restore=args.restore,
-        parse=args.parse, numbers=args.numbers, memory_similarity=args.tm_similarity,
+        parse=args.parse, numbers=args.numbers, memory_similarity=args.tm_similarity, exact_terms=args.exact_terms,
     )
     only_explains = args.explain == "-" and args.output is None
     with open_output(args.explain) if args.explain else nullcontext() as log:

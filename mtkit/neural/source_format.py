@@ -30,6 +30,8 @@ MAX_CONTEXT_PIECES = 100  # of each earlier sentence; the last ones stay
 # No piece holds a space, so no text can spell a symbol that does.
 BLANK = "no factor"
 OWN_ROLE = "role sentence"
+# They stand before a term, between it and its translation, and after that. A model that has them was trained on hints.
+HINT_SYMBOLS = ("hint term", "hint translation", "hint end")
 
 
 def is_symbol(token: str) -> bool:

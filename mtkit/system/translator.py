@@ -51,6 +51,7 @@ class Translator:
 
     Args:
         glossary: tables or TBX files of required terms.
+        exact_terms: write each term as it is listed, even with a network that can inflect it.
         memory: TMX, XLIFF or PO files or tables, whose matches come before the model. An earlier file wins.
         memory_similarity: how like a sentence a stored one must be to lend it phrases. With 1, none does.
         corrections: a file of people's corrections, which come before the memory. Each call reads what is new in it.
@@ -69,6 +70,7 @@ class Translator:
         settings: SearchSettings | None = None,
         *,
         glossary: PathName | Iterable[PathName] = (),
+        exact_terms: bool = False,
         memory: PathName | Iterable[PathName] = (),
         memory_similarity: float = 0.3,
         corrections: Corrections | None = None,
@@ -106,7 +108,8 @@ class Translator:
         known, showing = adapt_to(model, self._chain)
         linker = Linker(stored.aligner, self._chain, model, self._options)
         reader = Reader(*pair, self._keeper, known, style, model) if is_raw else None
-        search = SentenceSearch(self._decoder, self._chain, self._keeper, showing, style, linker.is_target_word)
+        search = SentenceSearch(self._decoder, self._chain, self._keeper, showing, style, linker.is_target_word,
+                                exact_terms)
         # A model that must be given factors with its input cannot read a stored sentence.
         student = Student(reader, self._keeper, search if is_raw or not model.reads_factors else None, linker,
                           self._options)

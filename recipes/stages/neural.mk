@@ -8,8 +8,8 @@ SIZE = auto
 PRESET = default
 ## what the network reads and writes: bpe, sentencepiece, char or word
 UNITS = bpe
-## how many BPE merges or SentencePiece pieces to learn, at most, from both languages together
-MERGES = 10000
+## how many BPE merges or SentencePiece pieces to learn, at most, from both languages together; auto fits the corpus
+MERGES = auto
 ## tokens of both languages to subword codes
 LEARN_BPE = learn-bpe --type $(UNITS) -s $(MERGES)
 ## more flags for train-nmt, such as --max-updates 20000
@@ -47,7 +47,7 @@ codes: $(training_pairs) settings/LEARN_BPE $(call optional_setting,other_pairs)
 # train-nmt decides whether it can resume, and else renames the folder. For another trainer's model that is done here.
 export MTKIT_SET_ASIDE = yes
 training-started: $(training_pairs) $(codes) $(dev_sides) $(guiding_links) settings/TRAIN \
-    $(call optional_setting,guiding_links) \
+    $(call optional_setting,guiding_links) $(call optional_setting,hint_flags) \
     $(call optional_setting,other_pairs) $(call optional_setting,source_flags)
 	number=1; while [ -e neural-model.$$number ]; do number=$$((number + 1)); done # bookkeeping
 	if [ -e neural-model ] && [ ! -e neural-model/checkpoint/state.safetensors ]; then # bookkeeping
@@ -57,5 +57,5 @@ training-started: $(training_pairs) $(codes) $(dev_sides) $(guiding_links) setti
 	touch $@
 
 training-finished: training-started
-	$(launcher) $(TRAIN) $(training_pairs) --dev $(dev_sides) $(codes:%=--codes %) $(strip $(source_flags) $(guiding_links:%=--links %)) --output neural-model
+	$(launcher) $(TRAIN) $(training_pairs) --dev $(dev_sides) $(codes:%=--codes %) $(strip $(source_flags) $(guiding_links:%=--links %) $(hint_flags)) --output neural-model
 	touch $@

@@ -20,7 +20,6 @@ text_steps = $(if $(TOKENIZED),--tokenized,$(if $(preparing),--preparation prepa
     $(if $(truecasing),--truecase truecase.src) $(replaced_before) $(replaced_after)$(tokenizer_flag))
 
 # A system keeps a word aligner for placing inline tags: the one behind the links if it is ours, or else a quick one.
-# A network that was guided by the links needs none.
 ifneq ($(if $(links_other_factors),,$(saved_aligner)),)
 aligner: links settings/saved_aligner
 	cp $(saved_aligner) $@.part
@@ -29,7 +28,7 @@ aligner: $(word_pairs) settings/saved_aligner $(call optional_setting,links_othe
 	align $< --method diagonal $(threads) $(memory) --save $@.part > /dev/null
 endif
 
-aligner_file = $(if $(untrained)$(guiding_links),,aligner)
+aligner_file = $(if $(untrained)$(without_aligner),,aligner)
 build_system = build-system $(model) --src $(SRC) --tgt $(TGT) $(aligner_file:%=--aligner %) $(text_steps)$(if $(search_flags), $(search_flags))
 ../system: $(or $(model_ready),$(model)) $(aligner_file) $(if $(truecasing),truecase.src) settings/build_system
 	$(build_system)$(if $(filter tuned-model extended-model,$(model)),$(sharing)) --output $@

@@ -54,7 +54,8 @@ def capabilities_of(pieces: Pieces, options: Iterable[str]) -> Capabilities:
     form = pieces.format
     return Capabilities(
         name="this neural model", options=frozenset(options), max_search_size=MAX_NEURAL_SEARCH_SIZE,
-        constraints="costly", links="hints", reads_subwords=True, reads_factors=form.factors > 0,
+        constraints="costly", reads_hints=pieces.reads_hints, links="hints", reads_subwords=True,
+        reads_factors=form.factors > 0,
         knows=lambda word: pieces.vocabulary.unknown not in pieces.source_ids(form.words([word])),
         counts=(lambda word: zipf_count(pieces.source_ids([word]))) if pieces.is_imported else None,
         context_size=form.context, reads_translations=form.target_context, tags=form.tags,

@@ -11,7 +11,7 @@ from mtkit.decoding.protocol import Constraint, Request
 from mtkit.formats.languages import LANGUAGE_TAG
 from mtkit.neural.model_directory import ModelDescription
 from mtkit.neural.search.tasks import Form, Inputs, Task, length_limit
-from mtkit.neural.source_format import Row, is_symbol
+from mtkit.neural.source_format import HINT_SYMBOLS, Row, is_symbol
 from mtkit.text.subwords import WholeWords, open_codes
 from mtkit.text.subwords.bpe import CONTINUES
 from mtkit.text.subwords.segmenter import is_overlong
@@ -36,7 +36,7 @@ class Pieces:
     def __init__(self, description: ModelDescription) -> None:
         self.vocabulary, self.has_codes = description.vocabulary, description.source_codes is not None
         self.format, self.leading_tags = description.source_format, leading_tags(description)
-        self.is_imported = description.is_imported
+        self.is_imported, self.reads_hints = description.is_imported, HINT_SYMBOLS[0] in self.vocabulary.ids
         self.output_tokens = self.vocabulary.tokens[: description.settings.output_size]
         self._output_ids = {token: number for number, token in enumerate(self.output_tokens) if token is not None}
         paths = (description.source_codes, description.target_codes)
@@ -93,7 +93,27 @@ class Pieces:
                 later = [replace(t, start=t.start - surplus, end=t.end - surplus) for t in terms[number + 1 :]]
                 terms[number:] = [replace(term, end=term.end - surplus), *later]
         pieces = self.format.with_factors(pieces, word_of_piece, request.tokens)
+        if self.reads_hints and any(term.is_hint for term in terms):
+            pieces, word_of_piece, terms = self._with_hints(pieces, word_of_piece, terms)
         return replace(request, tokens=pieces, constraints=terms), word_of_piece
+
+    def _with_hints(
+        self, pieces: list[str], word_of_piece: list[int], terms: Sequence[Constraint]
+    ) -> tuple[list[str], list[int], list[Constraint]]:
+        """Each hint becomes pieces around its term, which count as the term's. The other constraints stay."""
+        opening, translation, closing = HINT_SYMBOLS
+        shown, words, rest, done = list[str](), list[int](), [], 0
+        for term in terms:
+            shift = len(shown) - done
+            if not term.is_hint or term.start == term.end:
+                rest.append(replace(term, start=term.start + shift, end=term.end + shift))
+                continue
+            own, hint = slice(term.start, term.end), self.target.segment(term.alternatives[0])[0][:MAX_TERM_PIECES]
+            shown += [*pieces[done : term.start], opening, *pieces[own], translation, *hint, closing]
+            words += [*word_of_piece[done : term.start + 1], *word_of_piece[own],
+                      *[word_of_piece[term.end - 1]] * (len(hint) + 2)]
+            done = term.end
+        return shown + pieces[done:], words + word_of_piece[done:], rest
 
     def task(self, segmented: Request) -> Task:
         pieces = self.format.words(segmented.tokens)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from mtkit.decoding.protocol import Link
 from mtkit.neural.search.pieces import Pieces, find_words
 from mtkit.neural.search.tasks import FREE, Found, Task
+from mtkit.neural.source_format import is_symbol
 
 UNKNOWN_WORD = "<unk>"  # Written only by a model with no codes, no attention and no unknown source word to copy.
 
@@ -74,5 +75,5 @@ def _fill_unknown(pieces: Pieces, source: Sequence[str], task: Task, found: Foun
         if text is None and (not found.forms or found.forms[position] == FREE):
             if not found.attended:
                 texts[position] = next(unknown, UNKNOWN_WORD)
-            elif found.attended[position] not in in_terms:
+            elif found.attended[position] not in in_terms and not is_symbol(source[found.attended[position]]):
                 texts[position] = source[found.attended[position]]

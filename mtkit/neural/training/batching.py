@@ -9,6 +9,7 @@ from torch import Tensor
 
 from mtkit.neural.sentences import Sentences, to_device
 from mtkit.neural.training.corpus import Corpus
+from mtkit.neural.training.hinting import Sources, with_hints
 
 
 class Batch(NamedTuple):
@@ -66,10 +67,14 @@ def sampled_by_temperature(languages: np.ndarray, temperature: float) -> np.ndar
     return np.concatenate([group[np.arange(n) * len(group) // n] for group, n in zip(groups, quotas, strict=True)])
 
 
-def make_batch(corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: torch.device) -> Batch:
+def make_batch(corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: torch.device, seed: int = 0) -> Batch:
+    """The seed chooses among the corpus's hints, if it has any."""
     gold, lengths = corpus.target.take(pairs)
     inputs = np.roll(gold, 1)
     inputs[lengths.cumsum() - lengths] = start_symbol
-    source = Sentences.packed(*corpus.source.take(pairs), device)
-    links = None if corpus.links is None else to_device(corpus.target._replace(ids=corpus.links).take(pairs)[0], device)
-    return Batch(source, Sentences.packed(inputs, lengths, device), to_device(gold, device), links)
+    target, source = Sentences.packed(inputs, lengths, device), corpus.source.take(pairs)
+    if corpus.links is None:
+        return Batch(Sentences.packed(*source, device), target, to_device(gold, device))
+    linked = Sources(*source, corpus.target._replace(ids=corpus.links).take(pairs)[0])
+    ids, sizes, links = with_hints(linked, corpus, pairs, seed) if corpus.hints else linked
+    return Batch(Sentences.packed(ids, sizes, device), target, to_device(gold, device), to_device(links, device))

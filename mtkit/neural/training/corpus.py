@@ -4,6 +4,8 @@
     source-starts.npy, target-starts.npy   where each sentence begins
     languages.npy                          each pair's target language, if there are several
     links.npy                              with --links, the range of source positions that each target id is linked to
+    hints.npy, hints-starts.npy            with --hints, the translations that each pair's source could be shown
+    hint-spans.npy                         for each of their ids, the range of source positions that it translates
     vocabulary.json, corpus.json           what the ids mean, and what they were made from
 """
 
@@ -15,13 +17,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mtkit.neural.model_directory import VOCABULARY
+from mtkit.neural.source_format import HINT_SYMBOLS
 from mtkit.neural.vocabulary import NeuralVocabulary
 from mtkit.streams import open_output, write_lines
 
 FORMAT_VERSION = 1  # Raise it if these files or the encoding change, and stored corpora are made again.
 FACTS = "corpus.json"
 SIDES = ("source", "target")
-LANGUAGES, LINKS = "languages.npy", "links.npy"
+LANGUAGES, LINKS, HINT_SPANS = "languages.npy", "links.npy", "hint-spans.npy"
+HINTS = "hints"
 
 
 class Side(NamedTuple):
@@ -35,9 +39,27 @@ class Side(NamedTuple):
 
     def take(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The ids of these sentences end to end, and their lengths."""
+        places, lengths = self.places(sentences)
+        return self.ids[places].astype(np.int64), lengths
+
+    def places(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where those ids lie, and the sentences' lengths."""
         lengths = self.starts[sentences + 1] - self.starts[sentences]
         shifts = self.starts[sentences] - (lengths.cumsum() - lengths)
-        return self.ids[np.arange(lengths.sum()) + shifts.repeat(lengths)].astype(np.int64), lengths
+        return np.arange(lengths.sum()) + shifts.repeat(lengths), lengths
+
+
+class HintSymbols(NamedTuple):
+    term: int
+    translation: int
+    close: int
+    end: int  # the vocabulary's
+
+
+class Hints(NamedTuple):
+    words: Side  # for each pair any number of translations, each with an end symbol
+    spans: np.ndarray  # (their ids, 2)
+    symbols: HintSymbols
 
 
 class Corpus(NamedTuple):
@@ -46,6 +68,7 @@ class Corpus(NamedTuple):
     digest: str  # of the words, however their files were laid out
     languages: np.ndarray | None = None  # each pair's target language, by number
     links: np.ndarray | None = None  # (target ids, 2)
+    hints: Hints | None = None
 
 
 class Facts(NamedTuple):
@@ -66,11 +89,15 @@ def open_corpus(folder: Path) -> tuple[Corpus, NeuralVocabulary, int]:
     def mapped(name: str) -> np.ndarray:
         return np.asarray(np.load(folder / name, mmap_mode="r"))
 
-    facts = Facts.read(folder)
-    source, target = (Side(mapped(f"{side}.npy"), mapped(f"{side}-starts.npy")) for side in SIDES)
-    optional = (mapped(name) if (folder / name).exists() else None for name in (LANGUAGES, LINKS))
-    corpus = Corpus(source, target, facts.digest, *optional)
-    return corpus, NeuralVocabulary.load(folder / VOCABULARY), facts.output_size
+    def side(name: str) -> Side:
+        return Side(mapped(f"{name}.npy"), mapped(f"{name}-starts.npy"))
+
+    facts, vocabulary, hints = Facts.read(folder), NeuralVocabulary.load(folder / VOCABULARY), None
+    source, target = map(side, SIDES)
+    languages, links = (mapped(name) if (folder / name).exists() else None for name in (LANGUAGES, LINKS))
+    if (folder / HINT_SPANS).exists():
+        hints = Hints(side(HINTS), mapped(HINT_SPANS), HintSymbols(*vocabulary.encode(HINT_SYMBOLS), vocabulary.end))
+    return Corpus(source, target, facts.digest, languages, links, hints), vocabulary, facts.output_size
 
 
 def write_array(path: Path, parts: Iterable[np.ndarray], dtype: np.dtype, shape: tuple[int, ...]) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mtkit.neural.model_directory import VOCABULARY
 from mtkit.neural.source_format import is_symbol
-from mtkit.neural.training.corpus import LANGUAGES, LINKS, SIDES, Corpus, Facts, Side, write_array
+from mtkit.neural.training.corpus import HINT_SPANS, HINTS, LANGUAGES, LINKS, SIDES, Corpus, Facts, Side, write_array
 from mtkit.neural.training.encoding import ID_BYTES, EncodedSide, PairEncoder, Rows, Tally
 from mtkit.neural.training.encoding_pool import encode_chunks
 from mtkit.neural.vocabulary import NeuralVocabulary
@@ -31,7 +31,7 @@ class SideWriter:
         self._ids_by_numbering: dict[int, array] = defaultdict(lambda: array("i"))
         self._characters: set[str] = set()
         self._lengths = array("i", [0])
-        self._file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
+        self.file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
 
     def write(self, side: EncodedSide) -> None:
         own_ids = self._ids_by_numbering[side.numbering]
@@ -39,8 +39,8 @@ class SideWriter:
         self._characters |= side.characters
         self._lengths += side.lengths
         try:
-            self._file.write(np.frombuffer(own_ids, np.int32)[np.frombuffer(side.ids, np.int32)].data)
-            self._file.flush()
+            self.file.write(np.frombuffer(own_ids, np.int32)[np.frombuffer(side.ids, np.int32)].data)
+            self.file.flush()
         except OSError as error:
             error.filename = str(self._scratch or tempfile.gettempdir())
             raise
@@ -72,13 +72,28 @@ class SideWriter:
         """A piece whose id is not below `limit` is unknown."""
         known = (vocabulary.ids.get(piece, limit) if piece else vocabulary.end for piece in self._pieces)
         final = np.array([number if number < limit else vocabulary.unknown for number in known], np.int32)
-        with self._file:
+        with self.file:
             yield from (final[part] for part in self._parts())
 
     def _parts(self) -> Iterator[np.ndarray]:
-        self._file.seek(0)
-        while data := self._file.read(PART_TOKENS * ID_BYTES):
+        self.file.seek(0)
+        while data := self.file.read(PART_TOKENS * ID_BYTES):
             yield np.frombuffer(data, np.int32)
+
+
+class RangeWriter:
+    """Keeps a range of source positions for each id of a side, on disk."""
+
+    def __init__(self, scratch: Path | None) -> None:
+        self.file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
+
+    def store(self, path: Path) -> None:
+        """Nothing is stored if nothing was written."""
+        with self.file:
+            if size := self.file.tell():
+                self.file.seek(0)
+                parts = (np.frombuffer(data, np.uint16) for data in iter(lambda: self.file.read(PART_TOKENS), b""))
+                write_array(path, parts, np.dtype(np.uint16), (size // 4, 2))
 
 
 class CorpusWriter:
@@ -86,7 +101,8 @@ class CorpusWriter:
         self._encoder, self._digest, self.tally = encoder, hashlib.sha256(), Tally()
         self._source = SideWriter(encoder.source.segmenter, scratch, encoder.row_size)
         self._target = SideWriter(encoder.target.segmenter, scratch)
-        self._links = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
+        self._hints = SideWriter(encoder.target.segmenter, scratch)
+        self._links, self._hint_spans = RangeWriter(scratch), RangeWriter(scratch)
 
     def read(self, batches: Iterable[Rows], cpus: int = 1, between: Callable[[], None] = lambda: None) -> None:
         """Encode batches of pairs, calling `between` after each."""
@@ -96,14 +112,22 @@ class CorpusWriter:
             closing(encode_chunks(encoder, encoder.chunks(batches), cpus)) as results,
         ):
             for encoded in results:
-                self._digest.update(encoded.words + encoded.links)
-                self._links.write(encoded.links)
+                ranges, hints, hint_spans = encoded.linked
+                self._digest.update(encoded.words + ranges + hint_spans)
+                self._links.file.write(ranges)
+                self._hint_spans.file.write(hint_spans)
+                if hints:
+                    self._hints.write(hints)
                 self._source.write(encoded.source)
                 self._target.write(encoded.target)
                 self.tally.add(encoded.tally)
                 progress.advance(encoded.tally.pairs)
                 between()
         self._report_skipped()
+
+    @property
+    def has_hints(self) -> bool:
+        return self._hint_spans.file.tell() > 0
 
     def vocabulary(self, most_tokens: int | None) -> tuple[NeuralVocabulary, int]:
         """The commonest pieces, those of the target side first, and how many ids the output layer needs.
@@ -118,7 +142,8 @@ class CorpusWriter:
         return vocabulary, len(vocabulary) - sum(piece not in outputs for piece in common)
 
     def in_memory(self, vocabulary: NeuralVocabulary, output_size: int) -> Corpus:
-        self._links.close()
+        for unused in (self._links, self._hint_spans, self._hints):
+            unused.file.close()
         source = self._source.in_memory(vocabulary, len(vocabulary))
         return Corpus(source, self._target.in_memory(vocabulary, output_size), self._digest.hexdigest())
 
@@ -128,11 +153,11 @@ class CorpusWriter:
             side.store(folder, name, vocabulary, limit)
         if len(languages := np.array(self.tally.languages)):
             write_array(folder / LANGUAGES, [languages], languages.dtype, languages.shape)
-        if size := self._links.tell():
-            self._links.seek(0)
-            parts = (np.frombuffer(data, np.uint16) for data in iter(lambda: self._links.read(PART_TOKENS), b""))
-            write_array(folder / LINKS, parts, np.dtype(np.uint16), (size // 4, 2))
-        self._links.close()
+        with self._hints.file:
+            if self.has_hints:
+                self._hints.store(folder, HINTS, vocabulary, output_size)
+        self._links.store(folder / LINKS)
+        self._hint_spans.store(folder / HINT_SPANS)
         vocabulary.save(folder / VOCABULARY)
         Facts(made_from, self._digest.hexdigest(), output_size).write(folder)
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mtkit.neural.network_settings import PRESETS, NetworkSettings
 from mtkit.neural.training.schedule import MAX_WARMUP_UPDATES
 from mtkit.neural.training.settings import TrainingSettings
@@ -14,6 +16,8 @@ REFERENCE_WIDTH = 128
 REFERENCE_EPOCHS = 6
 REFERENCE_UPDATE_TOKENS = 2048
 REFERENCE_RATES = {"muon": 8e-3, "adam": 4e-3}
+REFERENCE_PERPLEXITY = 400
+MOST_VARIETY = 2.25  # News and debates have about this much.
 NARROW_UPDATE_TOKENS = 8192  # at most, below the width of `base`
 MIN_UPDATES = 200
 MAX_EPOCHS = 40
@@ -39,6 +43,17 @@ class Work(NamedTuple):
     shape: NetworkSettings
     fine_tuning: bool = False
     sentences: int = 1  # in each source, with its context
+    variety: float = 1.0
+
+
+def variety_of(target_ids: np.ndarray) -> float:
+    """The perplexity of the target's pieces taken one by one, as a multiple of that of image captions.
+
+    Varied text has fewer examples of each thing to learn, so it is learnt best in more passes and smaller updates.
+    """
+    counts = np.bincount(target_ids[:: 1 + len(target_ids) // 10**7])
+    shares = counts[counts > 0] / counts.sum()
+    return min(max(math.exp(-(shares * np.log(shares)).sum()) / REFERENCE_PERPLEXITY, 1.0), MOST_VARIETY)
 
 
 def preset_for(tokens: int, gpu_bytes: int) -> str:
@@ -65,11 +80,12 @@ def fitted(given: Mapping[str, Any], work: Work, follows_paper: bool) -> Trainin
 def _scaled(given: Mapping[str, Any], work: Work) -> dict[str, Any]:
     size, breadth = work.tokens / REFERENCE_TOKENS, max(1.0, work.shape.width / REFERENCE_WIDTH)
     most = NARROW_UPDATE_TOKENS if work.shape.width < PRESETS["base"]["width"] else PAPER_UPDATE_TOKENS
-    tokens = int(min(max(REFERENCE_UPDATE_TOKENS * 2 ** round(math.log2(size) / 2), 512), most)) * work.sentences
+    doublings = round(math.log2(size / work.variety) / 2)
+    tokens = int(min(max(REFERENCE_UPDATE_TOKENS * 2**doublings, 512), most)) * work.sentences
     # Weights that Adam trained, as imported ones are, adapt better under Adam.
     optimizer = given.get("optimizer", "adam" if work.fine_tuning else "muon")
     rate = REFERENCE_RATES[optimizer] / breadth * (0.1 if work.fine_tuning else 1)
-    epochs = max(REFERENCE_EPOCHS * size ** (-1 / 3), 4) * (1 if work.fine_tuning else breadth**0.5)
+    epochs = max(REFERENCE_EPOCHS * work.variety * size ** (-1 / 3), 4) * (1 if work.fine_tuning else breadth**0.5)
     updates_in_epoch = math.ceil(work.tokens * work.sentences / given.get("update_tokens", tokens))
     epochs = max(round(min(epochs, MAX_EPOCHS)), math.ceil(MIN_UPDATES / updates_in_epoch))
     return {"optimizer": optimizer, "learning_rate": rate, "update_tokens": tokens, "max_epochs": epochs}

@@ -6,7 +6,7 @@ The vocabulary is known only at the end, so each encoder numbers the pieces as i
 import os
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -50,6 +50,7 @@ class Kept:
 
     sources: list[bytes] = field(default_factory=list)
     targets: list[bytes] = field(default_factory=list)
+    places: list[int] = field(default_factory=list)  # of those pairs in the chunk
     tally: Tally = field(default_factory=Tally)
 
 
@@ -61,12 +62,18 @@ class EncodedSide(NamedTuple):
     characters: set[str]
 
 
+class Linked(NamedTuple):
+    ranges: bytes = b""  # with --links, two uint16 for each target id
+    hints: EncodedSide | None = None  # with --hints
+    hint_spans: bytes = b""  # two uint16 for each of their ids
+
+
 class Encoded(NamedTuple):
     source: EncodedSide
     target: EncodedSide
     words: bytes  # the chunk's text, however its files were laid out
     tally: Tally
-    links: bytes = b""  # with --links, two uint16 for each target id
+    linked: Linked
 
 
 class SideEncoder(dict[str, bytes]):
@@ -107,6 +114,7 @@ class SideEncoder(dict[str, bytes]):
 
 class PairEncoder:
     row_size = 1  # ids at each position of the source
+    links: Callable[[Chunk, WordPairs, Sequence[int]], Linked] | None = None  # of the pairs at these places
 
     def __init__(self, source: Segmenter, target: Segmenter, name: str, max_length: int) -> None:
         self.source, self.target = SideEncoder(source), SideEncoder(target)
@@ -121,15 +129,17 @@ class PairEncoder:
             line += len(rows)
 
     def encode(self, chunk: Chunk) -> Encoded:
-        pairs = [(split_tokens(source), split_tokens(target)) for source, target in chunk.rows]
+        pairs = [(split_tokens(source), split_tokens(target)) for source, target, *_ in chunk.rows]
         words = "".join([f"{' '.join(source)}\t{' '.join(target)}\n" for source, target in pairs]).encode()
         kept = self._kept(pairs, chunk.first_line)
         kept.tally.pairs = len(kept.sources) + kept.tally.one_sided + kept.tally.overlong
-        return Encoded(self.source.handed_over(kept.sources), self.target.handed_over(kept.targets), words, kept.tally)
+        linked = self.links(chunk, pairs, kept.places) if self.links else Linked()
+        sources, targets = self.source.handed_over(kept.sources), self.target.handed_over(kept.targets)
+        return Encoded(sources, targets, words, kept.tally, linked)
 
     def _kept(self, pairs: WordPairs, first_line: int) -> Kept:
         kept = Kept()
-        for source, target in pairs:
+        for place, (source, target) in enumerate(pairs):
             if not (source and target):
                 kept.tally.one_sided += 1
                 continue
@@ -139,4 +149,5 @@ class PairEncoder:
             else:
                 kept.sources.append(source_ids)
                 kept.targets.append(target_ids)
+                kept.places.append(place)
         return kept

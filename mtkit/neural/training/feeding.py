@@ -16,21 +16,21 @@ Parts = list[tuple[int, Batch]]  # each with its number among the parts of all p
 
 
 class Feeder:
-    def __init__(self, corpus: Corpus, start_symbol: int, team: Team, parts: int, copies: int) -> None:
+    def __init__(self, corpus: Corpus, start_symbol: int, team: Team, parts: int, copies: int, seed: int) -> None:
         """Each micro-batch holds so many `copies` of its pairs."""
         self.parts, self.copies, self.prefetches = parts, copies, team.device.type == "cuda"
-        self._corpus, self._start_symbol, self._team = corpus, start_symbol, team
+        self._corpus, self._start_symbol, self._team, self._seed = corpus, start_symbol, team, seed
         self._thread = ThreadPoolExecutor(1)
         self._ahead: dict[int, Future[Parts]] = {}
 
     def prefetch(self, update: int, pairs: np.ndarray) -> None:
         """The main thread is busy enough launching kernels. On a CPU, another thread would only compete with it."""
         if self.prefetches:
-            self._ahead[update] = self._thread.submit(self._on_host, pairs, self.parts)
+            self._ahead[update] = self._thread.submit(self._on_host, update, pairs, self.parts)
 
     def micro_batches(self, update: int, pairs: np.ndarray) -> Iterator[tuple[int, Batch]]:
         ready = self._ahead.pop(update, None)
-        for number, batch in ready.result() if ready else self._on_host(pairs, self.parts):
+        for number, batch in ready.result() if ready else self._on_host(update, pairs, self.parts):
             yield number, batch.mapped(lambda tensor: tensor.to(self._team.device, non_blocking=True))
 
     def cut_finer(self, pairs: np.ndarray) -> bool:
@@ -41,12 +41,13 @@ class Feeder:
         self._ahead.clear()
         return True
 
-    def _on_host(self, pairs: np.ndarray, parts: int) -> Parts:
-        team = self._team
+    def _on_host(self, update: int, pairs: np.ndarray, parts: int) -> Parts:
+        team, seed = self._team, int(np.random.SeedSequence([self._seed, update]).generate_state(1)[0])
         shares = {number: pairs[number :: parts * team.size]
                   for number in range(team.rank, min(parts * team.size, len(pairs)), team.size)}
-        return [(number, self._pinned(make_batch(self._corpus, np.tile(share, self.copies), self._start_symbol, _HOST)))
-                for number, share in shares.items()]
+        batches = (make_batch(self._corpus, np.tile(share, self.copies), self._start_symbol, _HOST, seed)
+                   for share in shares.values())
+        return list(zip(shares, map(self._pinned, batches), strict=True))
 
     def _pinned(self, batch: Batch) -> Batch:
         """A copy from pageable memory would wait for the GPU to finish the previous batch."""

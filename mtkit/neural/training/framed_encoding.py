@@ -32,10 +32,10 @@ class FramedEncoder(PairEncoder):
 
     def _whole_documents(self, batches: Iterable[Rows]) -> Iterator[Rows]:
         held, sentences = [], 0
-        for source, target in (row for rows in batches for row in rows):
-            held.append((source, target))
+        for row in (row for rows in batches for row in rows):
+            held.append(row)
             sentences += 1
-            is_whole = self._format.take_tags(split_tokens(source))[1] and split_tokens(target)
+            is_whole = self._format.take_tags(split_tokens(row[0]))[1] and split_tokens(row[1])
             if not is_whole or sentences == self._longest_document:
                 sentences = 0
                 if len(held) >= BATCH_LINES:
@@ -64,6 +64,7 @@ class FramedEncoder(PairEncoder):
                 rows += form.frame(tags, sources, targets, self.source.segmenter)
                 kept.sources.append(self.source.packed(symbol for row in rows for symbol in row))
                 kept.targets.append(target_ids)
+                kept.places.append(number - first_line)
                 self._count(kept.tally, source, tags, language)
             sources.append(source)
             targets.append(target_words)

@@ -18,7 +18,7 @@ from mtkit.neural.architectures.transformer import Transformer
 from mtkit.neural.network import Network
 from mtkit.neural.training.batching import Batch
 
-LINK_WEIGHT = 0.1  # beside the translation's cross-entropy
+LINK_WEIGHT = 0.3  # beside the translation's cross-entropy
 
 
 @contextmanager

@@ -31,6 +31,7 @@ class History:
     log_bytes: int = 0
     learning: dict[str, Any] = field(default_factory=dict)  # These may change, but only updates to come feel it.
     default_preset: str = "tiny"  # the one that suited the device on which the run began
+    variety: float = 1.0  # of the corpus, as the run's defaults took it
     loss_scale: float | None = None
 
     @property

@@ -5,7 +5,7 @@ import math
 
 from mtkit.metrics.opening import DEFAULT_METRIC
 from mtkit.neural.training.batching import Batches, sampled_by_temperature
-from mtkit.neural.training.defaults import NARROW_UPDATE_TOKENS, Work, fitted, preset_for, suits_paper
+from mtkit.neural.training.defaults import NARROW_UPDATE_TOKENS, Work, fitted, preset_for, suits_paper, variety_of
 from mtkit.neural.training.history import UPDATE_SIZE, History
 from mtkit.neural.training.preparation import Prepared, fingerprints, flag_for, with_preset
 from mtkit.neural.training.schedule import Schedule
@@ -30,12 +30,14 @@ class Plan:
         self.prepared = prepared._replace(description=with_preset(prepared.description, job, preset))
         form = self.prepared.description.source_format
         sentences = 1 + form.context * (1 + form.target_context)
-        work = Work(tokens, self.prepared.description.settings, bool(job.init), sentences)
+        variety = stored.variety if stored else 1.0 if job.init else variety_of(corpus.target.ids)
+        work = Work(tokens, self.prepared.description.settings, bool(job.init), sentences, variety)
         self.settings = self._settings(work, team)
         self.batches = Batches(corpus, self.settings.update_tokens, self.settings.seed, members)
         self.schedule = Schedule(self.settings, len(self.batches))
         learning = {flag_for(name): getattr(self.settings, name) for name in LEARNING_SETTINGS}
-        self.fresh = History(fingerprints(job, prepared), self._fixed_flags(), learning=learning, default_preset=preset)
+        self.fresh = History(fingerprints(job, prepared), self._fixed_flags(), learning=learning, default_preset=preset,
+                             variety=variety)
 
     def obstacles(self) -> list[str]:
         """Why the stored run cannot go on under this plan."""

@@ -15,13 +15,13 @@ from mtkit.decoding.context import Documents
 from mtkit.decoding.protocol import Request
 from mtkit.neural.model_directory import WEIGHTS, ModelDescription, read_description
 from mtkit.neural.network_settings import PRESETS, NetworkSettings, preset_sizes
-from mtkit.neural.source_format import SourceFormat
+from mtkit.neural.source_format import HINT_SYMBOLS, SourceFormat
 from mtkit.neural.training.corpus import FORMAT_VERSION, Corpus, Facts, open_corpus
 from mtkit.neural.training.corpus_writer import CorpusWriter
 from mtkit.neural.training.encoding import PairEncoder, Rows
 from mtkit.neural.training.framed_encoding import FramedEncoder, symbols_of
 from mtkit.neural.training.interruption import Interruption
-from mtkit.neural.training.linked_encoding import LinkedEncoder, with_links
+from mtkit.neural.training.link_encoding import LinkEncoder, with_links
 from mtkit.neural.training.settings import Job
 from mtkit.neural.training.team import Team
 from mtkit.storage.cached_arrays import fill, is_whole
@@ -46,8 +46,7 @@ def prepare(job: Job, folder: Path, team: Team, interruption: Interruption) -> P
     inherited = _inherited_description(job, job.init) if job.init else None
     sizes = dataclasses.asdict(inherited.settings) if inherited else _checked_sizes(job, job.preset or "tiny")
     form = _source_format(job, inherited.source_format if inherited else SourceFormat(), dev_rows)
-    if job.links and (sizes["architecture"] != "transformer" or not form.is_plain):
-        raise UsageError("--links is for a transformer that reads no tags, context or factors; leave it out")
+    _check_links(job, sizes["architecture"], form)
     sizes |= {"guided": True} if job.links else {}
 
     def encode_if_needed(show_life: Callable[[], None]) -> None:
@@ -70,6 +69,15 @@ def prepare(job: Job, folder: Path, team: Team, interruption: Interruption) -> P
     return Prepared(description, corpus, dev.in_memory(vocabulary, outputs), _dev_pairs(dev_rows, form))
 
 
+def _check_links(job: Job, architecture: str, form: SourceFormat) -> None:
+    if job.links and architecture != "transformer":
+        raise UsageError("--links is for a transformer; leave it out")
+    if job.hints and not job.links:
+        raise UsageError("--hints takes its terms from word links; add --links")
+    if job.hints and (form.row_size > 1 or len(form.target_languages) > 1):
+        raise UsageError("--hints does not go with context, factors or several target languages; leave it out")
+
+
 def with_preset(description: ModelDescription, job: Job, preset: str) -> ModelDescription:
     """The preset holds only for a job that says nothing of sizes."""
     if job.init or job.preset or job.network.keys() & PRESETS[preset].keys():
@@ -85,7 +93,7 @@ def _encode(
     encoder = _encoder(segmenters, job.bitext or ["-"], job.max_length, form, for_training=True)
     batches: Iterable[Rows] = read_row_batches(job.bitext)
     if job.links:
-        encoder = LinkedEncoder(segmenters[0], segmenters[1], encoder.name, job.max_length, job.links)
+        encoder.links = LinkEncoder(encoder, form, job.links, job.hints)
         batches = with_links(batches, job.links)
     writer = CorpusWriter(encoder, scratch=folder)
     writer.read(batches, job.threads, between)
@@ -95,7 +103,8 @@ def _encode(
         vocabulary, outputs = writer.vocabulary(job.max_vocabulary or (None if job.codes else MAX_WHOLE_WORDS))
     if unseen := [tag for tag in form.all_tags if tag not in writer.tally.tags]:
         warn(f"no source in {encoder.name} begins with {unseen[0]}, so this run teaches nothing about that tag")
-    writer.store(folder, vocabulary.extended(symbols_of(form, writer.tally)), outputs, made_from)
+    symbols = [*symbols_of(form, writer.tally), *HINT_SYMBOLS * writer.has_hints]
+    writer.store(folder, vocabulary.extended(symbols), outputs, made_from)
 
 
 def _digest_of_inputs(job: Job, inherited: ModelDescription | None, form: SourceFormat) -> str | None:
@@ -104,7 +113,7 @@ def _digest_of_inputs(job: Job, inherited: ModelDescription | None, form: Source
     if any(is_standard_stream(path) or not is_regular_file(path) for path in paths):
         return None
     inputs: list[object] = [FORMAT_VERSION, job.max_length, job.max_vocabulary, dataclasses.asdict(form)]
-    inputs += [_file_digest(job.codes), *(checksum(Path(path)) for path in paths)]
+    inputs += [_file_digest(job.codes), *(checksum(Path(path)) for path in paths), *filter(None, [job.hints])]
     if inherited:
         inputs += [inherited.vocabulary.tokens, inherited.vocabulary.specials, inherited.settings.output_size]
         inputs += map(_file_digest, (inherited.source_codes, inherited.target_codes))

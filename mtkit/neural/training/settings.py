@@ -40,6 +40,7 @@ class Job:
     codes: Path | None = None
     init: Path | None = None
     links: str | None = None  # a file
+    hints: str | None = None  # the target language
     max_length: int = 256
     max_vocabulary: int | None = None
     preset: str | None = None  # None is the one that suits the corpus and the device.

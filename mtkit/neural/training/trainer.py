@@ -12,6 +12,7 @@ from torch import Tensor
 
 from mtkit.formats.training_log import score_fields
 from mtkit.metrics.metric import Metric
+from mtkit.neural.architectures.transformer import Transformer
 from mtkit.neural.fast.twins import add_fast_twins
 from mtkit.neural.model_directory import (
     build_network,
@@ -24,6 +25,7 @@ from mtkit.neural.model_directory import (
 from mtkit.neural.network import Network
 from mtkit.neural.training.board import Board, require_tensorboard
 from mtkit.neural.training.checkpoint import Checkpoint, RunFolder
+from mtkit.neural.training.head_start import give_head_start
 from mtkit.neural.training.history import Validation
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.plan import Plan
@@ -91,6 +93,8 @@ class Trainer:
         self.network = build_network(description.settings, self.settings.dropout)
         if job.init:
             _inherit_weights(self.network, job.init)
+        elif description.settings.guided and isinstance(self.network, Transformer) and not checkpoint:
+            give_head_start(self.network, prepared.corpus)
         self.network.to(team.device)
         if job.trained_ids is not None:
             _train_only_rows(self.network, job.trained_ids)

@@ -31,7 +31,8 @@ class Updater:
         self.network = network if self.precision.is_scaled else add_fast_twins(network)
         muon_dtype = torch.float32 if self.precision.is_scaled else self.precision.dtype
         self.optimizer = Optimizer(network, settings, muon_dtype)
-        self.feeder = Feeder(corpus, start_symbol, team, settings.accumulate, copies=2 if settings.r_drop else 1)
+        copies = 2 if settings.r_drop else 1
+        self.feeder = Feeder(corpus, start_symbol, team, settings.accumulate, copies, settings.seed)
         self._parameters = list(network.parameters())
         team.copy_leaders(self._parameters)
         self._compiler = Compiler(team.device)

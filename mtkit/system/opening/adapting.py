@@ -17,7 +17,7 @@ def adapt_to(model: Capabilities, chain: TextChain) -> tuple[KnownWords, Showing
     can_read = None if chain.has_own_steps else _reading_test(model.knows, chain)
     first_words = chain.preparation.first_words if chain.preparation else None
     showing = Showing(chain.preparation is not None, model.constraints != "free", chain.reads_raw_text,
-                      can_read or (lambda text: False), model.reads_text)
+                      can_read or (lambda text: False), model.reads_text, model.reads_hints)
     if can_read and chain.reads_raw_text and not chain.preparation and not model.reads_text:
         # Its training text was not normalised, and may have had only curly apostrophes. Asking loads the tokeniser.
         sample = _WITH_APOSTROPHE.get(base_language(chain.source_language), "'")

@@ -1,7 +1,7 @@
 """A hypothesis on its way to raw text: each fixed span found or put in, and then written as it must be."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import regex
@@ -12,6 +12,7 @@ from mtkit.system.spans.kept import NUMBER, TERM, Fixed
 from mtkit.system.spans.masking import Prepared, Slot
 from mtkit.system.spans.numbers import NumberStyle, bare_figure, quantity_at, value_of
 from mtkit.system.spans.showing import STAND_INS
+from mtkit.system.terms.inflected import inflected
 from mtkit.text.spans import Span, locate
 
 _CURRENCY_FIRST = regex.compile(r"([A-Z]*\p{Sc})\s?(.*\d)")
@@ -31,8 +32,11 @@ class Word:
 
 
 class Draft:
-    def __init__(self, prepared: Prepared, hypothesis: Hypothesis, numbers: NumberStyle | None = None) -> None:
-        """With `numbers`, a number is also recognised by its value."""
+    def __init__(
+        self, prepared: Prepared, hypothesis: Hypothesis, numbers: NumberStyle | None = None,
+        lemma: Callable[[str], str] | None = None,
+    ) -> None:
+        """With `numbers`, a number is also recognised by its value, and with `lemma` a hinted term in any form."""
         self.prepared, self.hypothesis = prepared, hypothesis
         self.repairs: list[str] = []
         self.faults: list[str] = []  # which no repair can mend
@@ -45,7 +49,7 @@ class Draft:
             self.words = [part for word in self.words for part in _parts(word)]
         # Longest first, so that "bank" cannot claim a token of "central bank".
         by_length = sorted(prepared.slots, key=lambda slot: -max(map(len, slot.alternatives)))
-        unclaimed = (slot for slot in by_length if not (self._claim_scaled(slot, numbers) or self._claim(slot)))
+        unclaimed = (slot for slot in by_length if not (self._claim_scaled(slot, numbers) or self._claim(slot, lemma)))
         for slot in sorted(unclaimed, key=lambda slot: slot.fixed.span):
             if not (numbers and slot.fixed.kind == NUMBER and self._claim_value(slot, numbers)):
                 self._put_in(slot)
@@ -92,18 +96,14 @@ class Draft:
             spans.append(Span(start, position))
         return spans
 
-    def _claim(self, slot: Slot) -> bool:
+    def _claim(self, slot: Slot, lemma: Callable[[str], str] | None) -> bool:
         """Join the words that translate the slot, if there are any: those linked to it, or else the nearest."""
-        tokens = [None if word.fixed else word.tokens[0] for word in self.words]
+        tokens = self._own_tokens()
         expected = slot.tokens.start * len(tokens) / max(1, len(self.prepared.request.tokens))
-        is_shown_term = slot.fixed.kind == TERM and not slot.is_hidden
-        forms = slot.fixed.forms if is_shown_term else [slot.fixed.forms[0]] * len(slot.alternatives)
         found = [
-            (any(word.sources.intersection(slot.tokens) for word in self.words[start : start + len(alternative)]),
-             len(alternative), -abs(start - expected), start, form)
-            for form, alternative in zip(forms, map(list, slot.alternatives), strict=True)
-            for start, token in enumerate(tokens)
-            if token == alternative[0] and tokens[start : start + len(alternative)] == alternative
+            (any(word.sources.intersection(slot.tokens) for word in self.words[start : start + length]),
+             length, -abs(start - expected), start, form)
+            for start, length, form in _occurrences(slot, tokens, lemma)
         ]
         if found:
             _, length, _, start, form = max(found)
@@ -193,6 +193,20 @@ class Draft:
         self.words[start:end] = [Word(slot.alternatives[0], set(slot.tokens), slot.fixed)]
         self.lost += [slot.fixed.span] * (slot.fixed.kind != TERM)
         self.repairs.append(f"put in {slot.fixed.forms[0]}")
+
+
+def _occurrences(slot: Slot, tokens: list[str], lemma: Callable[[str], str] | None) -> Iterator[tuple[int, int, str]]:
+    """The start, the length and the text of each. Whoever lists several forms of a term allows no other."""
+    is_shown_term = slot.fixed.kind == TERM and not slot.is_hidden
+    forms = slot.fixed.forms if is_shown_term else [slot.fixed.forms[0]] * len(slot.alternatives)
+    for form, alternative in zip(forms, map(list, slot.alternatives), strict=True):
+        size = len(alternative)
+        for start, token in enumerate(tokens):
+            if token == alternative[0] and tokens[start : start + size] == alternative:
+                yield start, size, form
+            elif lemma and slot.is_hinted and len(forms) == 1 and (
+                    text := inflected(form, alternative, tokens[start : start + size], lemma)):
+                yield start, size, text
 
 
 def _parts(word: Word) -> Iterator[Word]:

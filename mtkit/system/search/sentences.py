@@ -29,6 +29,7 @@ from mtkit.system.spans.masking import Prepared, Source, prepare
 from mtkit.system.spans.numbers import NumberStyle
 from mtkit.system.spans.showing import Showing
 from mtkit.system.terms.own_words import OwnWords, Remembered
+from mtkit.text.lemmas import lemmatizer
 from mtkit.text.typography import Typography
 
 SECOND_SEARCH_CANDIDATES = 5
@@ -39,13 +40,14 @@ OF_MARKS = {LOST_PAIR, COPIED_QUOTATION}  # faults that come of the marks that a
 class SentenceSearch:
     def __init__(
         self, decoder: Decoder, chain: TextChain, keeper: Keeper, showing: Showing, numbers: NumberStyle,
-        is_target_word: Callable[[str], bool],
+        is_target_word: Callable[[str], bool], exact_terms: bool,
     ) -> None:
         self._decoder, self._chain, self._keeper, self._is_target_word = decoder, chain, keeper, is_target_word
         self._language, self._numbers = base_language(chain.target_language), numbers if chain.reads_raw_text else None
         target = Typography(chain.target_language, decoder.capabilities.writes_straight_quotes)
         self._punctuator = Punctuator(Typography(chain.source_language), target, chain.apostrophe)
         self._showing, self._model, self._remembered = showing, decoder.capabilities, Remembered()
+        self._lemma = None if exact_terms else lemmatizer(chain.target_language)
         self._leaves_free = showing.avoids_constraints and chain.reads_raw_text
 
     def translate(
@@ -96,7 +98,7 @@ class SentenceSearch:
     ) -> list[list[Draft]]:
         if not prepared:
             return []
-        ranked = [[Draft(sentence, hypothesis, self._numbers) for hypothesis in hypotheses]
+        ranked = [[Draft(sentence, hypothesis, self._numbers, self._lemma) for hypothesis in hypotheses]
                   for sentence, hypotheses in zip(prepared, results, strict=True)]
         drafts = [draft for of_sentence in ranked for draft in of_sentence]
         texts = self._chain.restore([draft.tokens() for draft in drafts])

@@ -44,6 +44,7 @@ class Slot(NamedTuple):
     tokens: range
     alternatives: Sequence[Sequence[str]]  # for a term that is shown, one for each of its forms; else ways to write it
     is_hidden: bool  # behind a stand-in
+    is_hinted: bool = False
 
 
 class Prepared(NamedTuple):
@@ -104,8 +105,9 @@ def _prepared(
         elif fixed.kind == NUMBER and not view.stand_in and showing.is_pretrained:
             localized = chain.target_tokens(fixed.forms[0])
             alternatives += [localized] * (localized != alternatives[0])
-        slots.append(Slot(fixed, tokens, alternatives, bool(view.stand_in)))
-        constraints += [Constraint(tokens.start, tokens.stop, alternatives)] * bool(tokens and view.is_forced)
+        slots.append(Slot(fixed, tokens, alternatives, bool(view.stand_in), view.is_hint))
+        if tokens and view.is_forced:
+            constraints.append(Constraint(tokens.start, tokens.stop, alternatives, view.is_hint))
     stand_ins = {"".join(slot.alternatives[0]).upper() for slot in slots if slot.is_hidden}.union(showing.learnt)
     request = Request(result.read, source.line, constraints, examples=source.examples)
     return Prepared(source, request, result.spans, slots, loose, stand_ins)

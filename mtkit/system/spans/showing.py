@@ -33,6 +33,7 @@ _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›�
 class Shown(NamedTuple):
     stand_in: str | None
     is_forced: bool
+    is_hint: bool = False  # Then it is forced only on a model that reads no hints.
 
 
 def is_small_or_in_word(text: str, item: Fixed) -> bool:
@@ -56,6 +57,7 @@ class Showing:
     reads_raw_text: bool
     can_read: Callable[[str], bool]  # a piece of raw text
     is_pretrained: bool = False  # on so much text that it can carry numbers by itself
+    gives_hints: bool = False  # for terms, in a first search
     apostrophe: Callable[[], str] = lambda: "'"  # as the model's training text had it
     is_own_word: Callable[[str, Fixed], bool] = lambda text, term: True  # whether the model would write a term anyway
 
@@ -75,6 +77,9 @@ class Showing:
         shown = []
         for item in fixed:
             is_strict = item.span in lost if self.is_pretrained and lost else strict
+            if item.kind == TERM and self.gives_hints and not is_strict:
+                shown.append(Shown(None, is_forced=True, is_hint=True))
+                continue
             is_hidden = self._hides(text, item, is_strict)
             is_free = self.avoids_constraints and self.reads_raw_text and not is_strict and (
                 self.has_learnt_stand_ins if is_hidden else item.kind != TERM)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import regex
 
 from mtkit.system.spans.kept import NUMBER, SYMBOL, TERM, Fixed
-from mtkit.system.terms.lemmas import lemmatizer
 from mtkit.text import patterns
+from mtkit.text.lemmas import lemmatizer
 from mtkit.text.normalizing import normalize
 from mtkit.text.spans import Span
 

@@ -1,5 +1,6 @@
 """From text to the content of a codes file."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import islice
@@ -7,6 +8,9 @@ from itertools import islice
 from mtkit.streams import FileName, Progress, UserError, read_blocks, report
 from mtkit.text.subwords.bpe_learning import learn_merges
 from mtkit.text.subwords.codes import format_merges
+
+PIECES_PER_ROOT_OF_WORDS = 4
+MOST_SUITABLE_SIZE = 10_000
 
 
 def count_words(paths: Iterable[FileName]) -> dict[str, int]:
@@ -19,7 +23,14 @@ def count_words(paths: Iterable[FileName]) -> dict[str, int]:
     return {word.decode(): count for word, count in counts.items()}
 
 
-def learn_codes(word_counts: Mapping[str, int], kind: str, size: int, min_frequency: int = 2) -> bytes:
+def suitable_size(word_counts: Mapping[str, int]) -> int:
+    """A network learns a piece only from many examples (Sennrich and Zhang 2019), so a small text gets few pieces."""
+    size = min(round(PIECES_PER_ROOT_OF_WORDS * math.sqrt(sum(word_counts.values()))), MOST_SUITABLE_SIZE)
+    return max(size, 2 * len(set("".join(word_counts))))  # SentencePiece counts the characters among its pieces.
+
+
+def learn_codes(word_counts: Mapping[str, int], kind: str, size: int | None, min_frequency: int = 2) -> bytes:
+    size = suitable_size(word_counts) if size is None else size
     if kind == "char":
         return format_merges([])
     if kind == "sentencepiece":

@@ -62,7 +62,7 @@ def test_a_network_learns_links_that_translating_alone_would_not_give(tmp_path):
     ("0-0\n0-1\n", [], "line 2: the link 0-1 points past the end"),
     ("a\ta\t0-0\n0-0\n", [], "line 1: 'a' is not a link"),
     ("0-0\n0-0\n", ["--arch", "conv"], "--links is for a transformer"),
-    ("0-0\n0-0\n", ["--context", 1], "--links is for a transformer"),
+    ("0-0\n0-0\n", ["--context", 1, "--hints", "de"], "--hints does not go with context"),
 ])
 def test_links_that_do_not_suit_are_refused(tmp_path, links, flags, message):
     with pytest.raises(UserError, match=message):

@@ -11,12 +11,19 @@ _OWN_CODES = {"hr": "hbs", "sr": "hbs", "bs": "hbs", "no": "nb", "fil": "tl"}
 
 @cache
 def lemmatizer(language: str) -> Callable[[str], str]:
-    """From a word to its caseless lemma. In a language that simplemma lacks, each word is its own."""
+    """From a word to its caseless lemma."""
+    lemma = dictionary_form(language)
+    return lambda word: lemma(word).casefold()
+
+
+@cache
+def dictionary_form(language: str) -> Callable[[str], str]:
+    """From a word to its lemma. In a language that simplemma lacks, each word is its own."""
     code = _OWN_CODES.get(base_language(language), base_language(language))
 
     @lru_cache(CACHE_SIZE)
     def lemma(word: str) -> str:
-        return (_lemmatize(code)(word) if word.isalpha() else word).casefold()
+        return _lemmatize(code)(word) if word.isalpha() else word
 
     return lemma
 
