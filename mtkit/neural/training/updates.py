@@ -14,7 +14,7 @@ from mtkit.neural.torch_internals import scale_all
 from mtkit.neural.training.batching import Batch
 from mtkit.neural.training.corpus import Corpus
 from mtkit.neural.training.feeding import Feeder
-from mtkit.neural.training.guiding import LINK_WEIGHT, link_loss, watching_links
+from mtkit.neural.training.guiding import link_loss, watching_links
 from mtkit.neural.training.loss import Objective, logits_to_gradient, output_gradients
 from mtkit.neural.training.optimizer import Optimizer
 from mtkit.neural.training.precision import Precision
@@ -88,17 +88,16 @@ class Updater:
         network, settings, copies = self.network, self._settings, self.feeder.copies
         # float16 needs its scale before the first gradient is rounded. Other types take it afterwards, on less data.
         scale = self.precision.scale * weight / copies if self.precision.is_scaled else None
-        with self.precision.autocast(), watching_links(network, batch) as watched:
+        with self.precision.autocast(), watching_links(network, batch) as guides:
             hidden, gold = self._hidden_and_gold(batch, copies)
             objective = Objective(settings.label_smoothing, settings.r_drop)
             loss, *gradients = output_gradients(network, hidden, gold, objective, scale, self._to_gradient)
         if scale is None:
             gradients = [gradient.mul_(weight / copies) for gradient in gradients]
         outputs = [hidden, network.output_weight, network.output_bias]
-        if watched:
-            queries, memory = watched[-2:]  # A compiled pass that failed may have left some too.
-            outputs.append(link_loss(queries, memory, network.settings.heads, batch))
-            gradients.append(outputs[-1].new_full((), LINK_WEIGHT * (scale or weight / copies)))
+        for guide in guides:
+            outputs.append(link_loss(guide, network.settings.heads, batch))
+            gradients.append(outputs[-1].new_full((), guide.weight * (scale or weight / copies)))
         torch.autograd.backward(outputs, gradients)
         return loss / copies
 

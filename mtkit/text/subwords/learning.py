@@ -9,7 +9,7 @@ from mtkit.streams import FileName, Progress, UserError, read_blocks, report
 from mtkit.text.subwords.bpe_learning import learn_merges
 from mtkit.text.subwords.codes import format_merges
 
-PIECES_PER_ROOT_OF_WORDS = 4
+PIECES_PER_ROOT_OF_WORDS = 8
 MOST_SUITABLE_SIZE = 10_000
 
 

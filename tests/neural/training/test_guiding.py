@@ -44,7 +44,7 @@ def test_the_loss_is_that_of_the_attention_that_a_search_reports(worked_example)
     state, expected = network.start(first.source, 1, 9, [network.link_layer]), 0
     for piece, (start, end) in zip(first.target.ids, [(1, 3), (1, 3), (0, 4)], strict=False):
         expected -= math.log(network.step(state, piece.view(1, 1)).attention[0, 0, 0].mean(dim=0)[start:end].sum())
-    assert link_loss(*watched, network.settings.heads, batch).item() == pytest.approx(expected, rel=1e-4)
+    assert link_loss(watched[-1], network.settings.heads, batch).item() == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_network_learns_links_that_translating_alone_would_not_give(tmp_path):
