@@ -9,7 +9,7 @@ other, and on a small corpus it never finds that out for the rare ones. Here ins
 - attention to the source passes on what it reads unchanged (Trockman and Kolter 2023, arXiv:2305.09828), and all else
   starts small. The output layer shares the embeddings, so attending to a piece then writes it or its translation;
 - that attention prefers source pieces that are like the piece just written, and near its position;
-- in the first layers, two heads of self-attention look at the neighbouring pieces.
+- in the first layers, two heads of self-attention look at a piece and its neighbours.
 """
 
 import math

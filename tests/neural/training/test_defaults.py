@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 
@@ -85,3 +86,10 @@ def test_a_run_keeps_its_size_on_another_device(tmp_path, monkeypatch):
         model = train_here(tmp_path / "model", *arguments, "--max-updates", 1)
     train_here(model, *arguments, "--max-updates", 2)
     assert read_description(model).settings.width == 16 and events(model, "resume")
+
+
+def test_varied_text_gets_more_epochs_and_smaller_updates():
+    captions, news = (defaults.variety_of(np.arange(900_000) % types) for types in (300, 5000))
+    assert (captions, defaults.variety_of(np.arange(750)), news) == pytest.approx((1, 1.5, 2))
+    plain, varied = (fitted({}, Work(900_000, NetworkSettings(9, 9), variety=each), False) for each in (captions, news))
+    assert (plain.max_epochs, plain.update_tokens, varied.max_epochs, varied.update_tokens) == (5, 4096, 9, 2048)

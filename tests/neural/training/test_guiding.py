@@ -50,8 +50,8 @@ def test_the_loss_is_that_of_the_attention_that_a_search_reports(worked_example)
 def test_a_network_learns_links_that_translating_alone_would_not_give(tmp_path):
     lines = random_lines(1500)
     links = "".join(" ".join(f"0-{j}" for j in range(len(line.split()))) + "\n" for line in lines)
-    model = small_run(tmp_path, lines, lines, links, "--max-updates", 150, "--batch-tokens", 192, "--dropout", 0,
-                      "--learning-rate", 0.02, "--average", 1, "--validate-every", 150)
+    model = small_run(tmp_path, lines, lines, links, "--max-updates", 300, "--batch-tokens", 192, "--dropout", 0,
+                      "--learning-rate", 0.02, "--average", 1, "--validate-every", 300)
     fields = run("decode-beam", model, "--nbest", 1, "--beam", 1, stdin="a c e b\n").stdout.strip().split(" ||| ")
     assert (fields[1], fields[-1]) == ("a c e b", "0-0 0-1 0-2 0-3")
 
