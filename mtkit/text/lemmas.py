@@ -18,12 +18,13 @@ def lemmatizer(language: str) -> Callable[[str], str]:
 
 @cache
 def dictionary_form(language: str) -> Callable[[str], str]:
-    """From a word to its lemma. In a language that simplemma lacks, each word is its own."""
+    """From a word to its lemma, in lower case if the word is. Where simplemma lacks the language, that is the word."""
     code = _OWN_CODES.get(base_language(language), base_language(language))
 
     @lru_cache(CACHE_SIZE)
     def lemma(word: str) -> str:
-        return _lemmatize(code)(word) if word.isalpha() else word
+        found = _lemmatize(code)(word) if word.isalpha() else word
+        return found.lower() if word.islower() else found
 
     return lemma
 

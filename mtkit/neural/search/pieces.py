@@ -108,12 +108,17 @@ class Pieces:
             if not term.is_hint or term.start == term.end:
                 rest.append(replace(term, start=term.start + shift, end=term.end + shift))
                 continue
-            own, hint = slice(term.start, term.end), self.target.segment(term.alternatives[0])[0][:MAX_TERM_PIECES]
+            own, hint = slice(term.start, term.end), self._hint_pieces(term.alternatives[0])
             shown += [*pieces[done : term.start], opening, *pieces[own], translation, *hint, closing]
             words += [*word_of_piece[done : term.start + 1], *word_of_piece[own],
                       *[word_of_piece[term.end - 1]] * (len(hint) + 2)]
             done = term.end
         return shown + pieces[done:], words + word_of_piece[done:], rest
+
+    def _hint_pieces(self, words: Sequence[str]) -> list[str]:
+        """A model of lower-cased text has no capitals."""
+        words = [word if self._seen_characters.issuperset(word) else word.lower() for word in words]
+        return self.target.segment(words)[0][:MAX_TERM_PIECES]
 
     def task(self, segmented: Request) -> Task:
         pieces = self.format.words(segmented.tokens)

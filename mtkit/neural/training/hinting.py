@@ -12,9 +12,10 @@ import numpy as np
 
 from mtkit.neural.training.corpus import Corpus
 
-HINTED_SHARE = 0.07  # of the terms that a pair could be given
+# Of the terms that a pair could be given, for each piece of the translation: rare words are what glossaries hold.
+HINTED_SHARE, MOST_PIECES_COUNTED = 0.06, 4
 # Of those, so many lose their source words. A network that can always guess the hint would not learn to obey one.
-MISMATCHED_SHARE = 0.4
+MISMATCHED_SHARE = 0.5
 
 
 class Sources(NamedTuple):
@@ -24,31 +25,36 @@ class Sources(NamedTuple):
 
 
 def with_hints(plain: Sources, corpus: Corpus, pairs: np.ndarray, seed: int) -> Sources:
-    """A pair's hints follow from the seed, whichever pairs share its batch."""
+    """A term's links then point at its hint. A pair's hints follow from the seed, whatever else is in the batch."""
     assert corpus.hints is not None
     words, spans, symbols = corpus.hints
     places, sizes = words.places(pairs)
     offsets = plain.lengths.cumsum() - plain.lengths
-    owners = np.repeat(np.arange(len(pairs)), sizes)
     ends = np.flatnonzero(words.ids[places] == symbols.end)
-    starts, draws = np.concatenate([[0], ends[:-1] + 1]), _uniform(places[ends], seed) / HINTED_SHARE
+    counts, firsts = np.diff(ends, prepend=-1) - 1, offsets.repeat(sizes)[ends]
+    draws = _uniform(places[ends], seed) / (HINTED_SHARE * counts.clip(1, MOST_PIECES_COUNTED))
     ids, positions, inserted = plain.ids.copy(), list[int](), list[int]()
+    hint_at = np.zeros((len(ids), 2), np.int64)  # for each piece of a hinted term, where the hint will lie
     for hint in np.flatnonzero(draws < 1):
-        own = places[starts[hint] : ends[hint]]
-        first, stop = (spans[own[0]] + offsets[owners[ends[hint]]]).tolist()
+        own = places[ends[hint] - counts[hint] : ends[hint]]
+        first, stop = (spans[own[0]] + firsts[hint]).tolist()
         positions += [first, *[stop] * (len(own) + 2)]
         inserted += [symbols.term, symbols.translation, *words.ids[own].tolist(), symbols.close]
+        closing = stop + len(inserted) - 1
+        hint_at[first:stop] = closing - len(own), closing
         if draws[hint] < MISMATCHED_SHARE:
             elsewhere = int(draws[hint] / MISMATCHED_SHARE * len(corpus.source.ids))
             others = corpus.source.ids.take(range(elsewhere, elsewhere + stop - first), mode="wrap")
             ids[first:stop] = np.where(others == symbols.end, ids[first:stop], others)
     if not positions:
         return plain
-    added_before = np.searchsorted(positions, [*offsets, len(ids)])
-    sentences = np.repeat(np.arange(len(pairs)), corpus.target.places(pairs)[1])[:, None]
-    # A range that ends with a term now takes in its hint. An empty one stays empty.
-    shifts = np.searchsorted(positions, plain.links + offsets[sentences], side="right") - added_before[sentences]
-    return Sources(np.insert(ids, positions, inserted), plain.lengths + np.diff(added_before), plain.links + shifts)
+    new_offsets = np.append(offsets, len(ids)) + np.searchsorted(positions, [*offsets, len(ids)])
+    sentences = np.arange(len(pairs)).repeat(corpus.target.places(pairs)[1])[:, None]
+    links = plain.links + offsets[sentences]
+    to_hint = hint_at[links[:, 0]]
+    is_hinted = (links[:, :1] < links[:, 1:]) & (to_hint[:, 1:] > 0)
+    links = np.where(is_hinted, to_hint, links + np.searchsorted(positions, links, side="right"))
+    return Sources(np.insert(ids, positions, inserted), np.diff(new_offsets), links - new_offsets[sentences])
 
 
 def _uniform(keys: np.ndarray, seed: int) -> np.ndarray:

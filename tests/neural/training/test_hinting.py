@@ -47,8 +47,8 @@ def test_a_hint_is_the_lemma_and_links_move_with_the_words(worked_example, monke
     sentences, links = shown(worked_example, [2, 1, 0])
     assert sentences == ["the ( dogs = Hund ) saw it END", "a b END", "big ( dogs = Hund ) END tag <old>"]
     linked = [list(range(*ends)) for ends in links]
-    #                 die     Hunde         sahen es   end  c   end die  Hunde        end
-    assert linked == [[0, 1], [2, 3, 4, 5], [6], [7], [], [0], [], [], [2, 3, 4, 5], []]
+    #                 die     Hunde sahen es  end c    end die Hunde end
+    assert linked == [[0, 1], [4], [6], [7], [], [0], [], [], [4], []]
 
 
 def test_hints_change_with_the_seed_but_not_with_the_rest_of_the_batch(worked_example, monkeypatch):
@@ -65,6 +65,15 @@ def test_a_search_shows_a_hint_as_training_does_and_forces_the_other_terms(worke
     segmented, word_of_piece = Pieces(read_description(worked_example)).segmented(request)
     assert " ".join(SHOWN.get(piece, piece) for piece in segmented.tokens) == "the ( dogs = Hund ) saw it"
     assert word_of_piece == [0, 1, 1, 1, 1, 1, 2, 3] and segmented.constraints == [Constraint(7, 8, [["es"]])]
+
+
+def test_a_model_of_lower_cased_text_gets_lower_cased_hints(tmp_path, monkeypatch):
+    monkeypatch.setattr(hinting, "HINTED_SHARE", 1)
+    monkeypatch.setattr(hinting, "MISMATCHED_SHARE", 0)
+    model = hinted_run(tmp_path, ["dogs", "dog"], ["hunde", "hund"], ["0-0", "0-0"], "--max-updates", 1)
+    request = Request(["dogs"], 0, [Constraint(0, 1, [["Hund"]], is_hint=True)])
+    assert shown(model, [0])[0] == ["( dogs = hund ) END"]
+    assert "hund" in Pieces(read_description(model)).segmented(request)[0].tokens
 
 
 def word_for_word(count):
