@@ -90,6 +90,6 @@ def test_a_run_keeps_its_size_on_another_device(tmp_path, monkeypatch):
 
 def test_varied_text_gets_more_epochs_and_smaller_updates():
     captions, news = (defaults.variety_of(np.arange(900_000) % types) for types in (300, 5000))
-    assert (captions, defaults.variety_of(np.arange(750)), news) == pytest.approx((1, 1.5, 2))
+    assert (captions, defaults.variety_of(np.arange(750)), news) == pytest.approx((1, 1.5, 1.8))
     plain, varied = (fitted({}, Work(900_000, NetworkSettings(9, 9), variety=each), False) for each in (captions, news))
-    assert (plain.max_epochs, plain.update_tokens, varied.max_epochs, varied.update_tokens) == (5, 4096, 9, 2048)
+    assert (plain.max_epochs, plain.update_tokens, varied.max_epochs, varied.update_tokens) == (5, 4096, 8, 2048)
