@@ -14,8 +14,8 @@ include stages/neural.mk
 NEURAL_SYSTEM =
 ## PATH: a finished statistical system, on text prepared alike, to use in place of a new one
 STATISTICAL_SYSTEM =
-## more networks that judge the candidates, each costing as much to train as the first: reverse, right-to-left, or none
-JUDGES = reverse right-to-left
+## more networks that judge the candidates, each as costly as the first: reverse, right-to-left, or none (default: by PRESET)
+JUDGES = $(if $(is_best),reverse right-to-left,none)
 ## how many candidates each model offers
 CANDIDATES = 12
 ## n-best lists to weights; --init FILE and the dev reference are added as arguments

@@ -37,6 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                              "(default: by kind of model)")
     parser.add_argument("--dev-pairs", type=options.positive_int, default=Settings.dev_pairs, metavar="N",
                         help="choose by at most N of the dev pairs, evenly spaced (default: %(default)s)")
+    parser.add_argument("--keep-adapted", action="store_true",
+                        help="even if it does not beat the original there, as for an aim that BLEU hardly sees")
     networks = parser.add_argument_group("neural and pretrained models")
     networks.add_argument("--method", choices=METHODS,
                           help="for a pretrained model: train all its layers, or LoRA (default: by size and device)")
@@ -71,6 +73,6 @@ def run(args: argparse.Namespace) -> None:
         comparison = adapt_system(args.system, Pair(args.src, args.tgt), texts, args.output, work, settings,
                                   Resources(args.threads, args.device, args.max_memory))
     if comparison:
-        verdict = "the system is the adapted one" if comparison.is_gain else \
+        verdict = "the system is the adapted one" if comparison.is_gain or args.keep_adapted else \
             "the adapted system is no better on the dev set, so the original is kept"
         write_lines([comparison.line("dev"), verdict])

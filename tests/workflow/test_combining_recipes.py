@@ -78,14 +78,28 @@ def test_each_corpus_serves_the_target_languages_that_it_has(data):
     assert "cannot serve several" in recipe("nmt", data, "--train=more.nl.tsv", targets="de,nl", status=1).stderr
 
 
+@pytest.mark.parametrize(("more", "flags"), [
+    ([], "--links links --hints de"),
+    (["HINTS=no"], "--links links"),
+    (["CONTEXT=1"], "--context 1 --links training.links"),
+    (["GUIDED=no"], ""),
+    (["ARCH=conv"], ""),
+])
+def test_a_transformer_gets_links_and_hints_where_it_can_take_them(data, more, flags):
+    command = next(line for line in recipe("nmt", data, *more, "-n").stdout.splitlines() if "train-nmt" in line)
+    assert " ".join(command.partition("--codes codes")[2].partition("--output")[0].split()) == flags
+
+
 @pytest.mark.thorough
 def test_hybrid_reuses_finished_work_and_beats_a_weak_network(data):
     recipe("nmt", data, *BRIEFLY)
     neural = score(data / "work")
     (data / "work/system").rename(data / "neural system")
-    log = recipe("hybrid", data, *BRIEFLY, QUICK_TUNING, "CANDIDATES=4").stderr
+    assert "train-nmt" not in recipe("hybrid", data, *BRIEFLY, "-n").stdout
+    settings = [*BRIEFLY, QUICK_TUNING, "CANDIDATES=4", "JUDGES=reverse right-to-left"]
+    log = recipe("hybrid", data, *settings).stderr
     assert log.count("+ train-nmt") == 2 and score(data / "work") > neural + 10  # only the two judges
-    assert recipe("hybrid", data, *BRIEFLY, QUICK_TUNING, "CANDIDATES=4", "-n").stdout == ""
+    assert recipe("hybrid", data, *settings, "-n").stdout == ""
 
     (data / "work/stages/reverse/system").rename(data / "reverse")
     run("build-system", "work/stages/tuned-model", "--src=en", "--tgt=de", "--output=phrases", cwd=data)

@@ -104,6 +104,8 @@ def test_the_original_is_kept_unless_it_is_beaten(data):
     weights = "models/main/weights.safetensors"
     assert (data / "adapted" / weights).read_bytes() == (STORED / "neural-system" / weights).read_bytes()
     assert not any((data / "scratch").iterdir())
+    assert adapt(data / "old system", data, "--epochs", 1, "--keep-adapted").lines[1].endswith("the adapted one")
+    assert (data / "adapted" / weights).read_bytes() != (STORED / "neural-system" / weights).read_bytes()
 
 
 @pytest.mark.thorough

@@ -30,6 +30,7 @@ class Settings:
     replay: int | None = None  # how many made-up pairs of the old domain
     context: int | None = None  # earlier source sentences to read; the pairs are then documents
     dev_pairs: int = 300
+    keep_adapted: bool = False  # even if it does not beat the original on those
     seed: int = 1
     tokenized: bool = False
 

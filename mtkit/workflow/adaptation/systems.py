@@ -63,7 +63,7 @@ def adapt_system(
     if before:
         after = _translations(_translator(folder / "system", wanted, resources), dev)
         comparison = compare(before, after, references, original.target_language, settings.tokenized, settings.seed)
-    _build(original if comparison and not comparison.is_gain else adapted, output)
+    _build(original if comparison and not (comparison.is_gain or settings.keep_adapted) else adapted, output)
     shutil.rmtree(folder)
     return comparison
 
