@@ -96,7 +96,8 @@ def open_corpus(folder: Path) -> tuple[Corpus, NeuralVocabulary, int]:
     source, target = map(side, SIDES)
     languages, links = (mapped(name) if (folder / name).exists() else None for name in (LANGUAGES, LINKS))
     if (folder / HINT_SPANS).exists():
-        hints = Hints(side(HINTS), mapped(HINT_SPANS), HintSymbols(*vocabulary.encode(HINT_SYMBOLS), vocabulary.end))
+        symbols = HintSymbols._make([*vocabulary.encode(HINT_SYMBOLS), vocabulary.end])
+        hints = Hints(side(HINTS), mapped(HINT_SPANS), symbols)
     return Corpus(source, target, facts.digest, languages, links, hints), vocabulary, facts.output_size
 
 
