@@ -69,12 +69,13 @@ def sampled_by_temperature(languages: np.ndarray, temperature: float) -> np.ndar
 
 def make_batch(corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: torch.device, seed: int = 0) -> Batch:
     """The seed chooses among the corpus's hints, if it has any."""
-    gold, lengths = corpus.target.take(pairs)
+    places, lengths = corpus.target.places(pairs)
+    gold = corpus.target.ids[places].astype(np.int64)
     inputs = np.roll(gold, 1)
     inputs[lengths.cumsum() - lengths] = start_symbol
     target, source = Sentences.packed(inputs, lengths, device), corpus.source.take(pairs)
     if corpus.links is None:
         return Batch(Sentences.packed(*source, device), target, to_device(gold, device))
-    linked = Sources(*source, corpus.target._replace(ids=corpus.links).take(pairs)[0])
-    ids, sizes, links = with_hints(linked, corpus, pairs, seed) if corpus.hints else linked
+    linked = Sources(*source, corpus.links[places].astype(np.int64))
+    ids, sizes, links = with_hints(linked, corpus, pairs, lengths, seed) if corpus.hints else linked
     return Batch(Sentences.packed(ids, sizes, device), target, to_device(gold, device), to_device(links, device))

@@ -45,8 +45,12 @@ class Side(NamedTuple):
     def places(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Where those ids lie, and the sentences' lengths."""
         lengths = self.starts[sentences + 1] - self.starts[sentences]
-        shifts = self.starts[sentences] - (lengths.cumsum() - lengths)
-        return np.arange(lengths.sum()) + shifts.repeat(lengths), lengths
+        return joined_ranges(self.starts[sentences], lengths), lengths
+
+
+def joined_ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The numbers of each range, end to end."""
+    return np.arange(lengths.sum()) + (starts - (lengths.cumsum() - lengths)).repeat(lengths)
 
 
 class HintSymbols(NamedTuple):

@@ -24,7 +24,7 @@ from torch.nn.functional import normalize, pad
 from mtkit.neural.architectures.transformer import Block, SelfAttention, SourceAttention, Transformer
 from mtkit.neural.network_settings import NetworkSettings
 from mtkit.neural.sinusoids import sinusoid_table, table_length
-from mtkit.neural.training.corpus import Corpus
+from mtkit.neural.training.corpus import Corpus, joined_ranges
 
 MOST_TOKENS = 2_000_000  # that are counted
 RANDOM_SHARE = 0.7  # beside 1 for the singular vectors; it keeps near synonyms apart
@@ -134,8 +134,7 @@ def _linked_ids(corpus: Corpus, pairs: np.ndarray) -> Counts:
     places, lengths = corpus.target.places(pairs)
     starts, ends = corpus.links[places].astype(np.int64).T
     sizes = np.where(ends - starts <= WIDEST_LINK, ends - starts, 0)
-    firsts = np.repeat(corpus.source.starts[pairs], lengths) + starts
-    sources = np.arange(sizes.sum()) + np.repeat(firsts - (sizes.cumsum() - sizes), sizes)
+    sources = joined_ranges(corpus.source.starts[pairs].repeat(lengths) + starts, sizes)
     targets = corpus.target.ids[places].astype(np.int64).repeat(sizes)
     return Counts.of(corpus.source.ids[sources].astype(np.int64), targets, 1 / sizes.repeat(sizes))
 

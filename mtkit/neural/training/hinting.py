@@ -24,7 +24,7 @@ class Sources(NamedTuple):
     links: np.ndarray  # (target tokens, 2)
 
 
-def with_hints(plain: Sources, corpus: Corpus, pairs: np.ndarray, seed: int) -> Sources:
+def with_hints(plain: Sources, corpus: Corpus, pairs: np.ndarray, target_lengths: np.ndarray, seed: int) -> Sources:
     """A term's links then point at its hint. A pair's hints follow from the seed, whatever else is in the batch."""
     assert corpus.hints is not None
     words, spans, symbols = corpus.hints
@@ -49,7 +49,7 @@ def with_hints(plain: Sources, corpus: Corpus, pairs: np.ndarray, seed: int) -> 
     if not positions:
         return plain
     new_offsets = np.append(offsets, len(ids)) + np.searchsorted(positions, [*offsets, len(ids)])
-    sentences = np.arange(len(pairs)).repeat(corpus.target.places(pairs)[1])[:, None]
+    sentences = np.arange(len(pairs)).repeat(target_lengths)[:, None]
     links = plain.links + offsets[sentences]
     to_hint = hint_at[links[:, 0]]
     is_hinted = (links[:, :1] < links[:, 1:]) & (to_hint[:, 1:] > 0)

@@ -14,13 +14,14 @@ def inflected(term: str, tokens: Sequence[str], written: Sequence[str], lemma: C
     if len(written) != len(tokens):
         return None
     edits = []
-    for place, (own, word, span) in enumerate(zip(tokens, written, locate(tokens, term), strict=True), 1):
+    for place, (own, word) in enumerate(zip(tokens, written, strict=True)):
         (own_start, _, own_head), (start, _, head) = own.rpartition("-"), word.rpartition("-")
         if own.casefold() == word.casefold():
             continue
-        wanted = own_head.casefold() if place == len(tokens) else lemma(own_head)
+        wanted = own_head.casefold() if place == len(tokens) - 1 else lemma(own_head)
         if start.casefold() != own_start.casefold() or lemma(head) != wanted:
             return None
+        span = locate(tokens, term)[place]
         edits.append(Edit(span, _cased_like(term[span.start : span.end], word)))
     return edited(term, edits)
 
