@@ -10,7 +10,7 @@ $(call require_choice,HINTS,yes no)
 # These are the cases in which train-nmt cannot take links, is given others, or may not be the trainer.
 unguidable = $(filter-out transformer,$(ARCH))$(filter --arch% --init% --links%,$(STUDENT) $(TRAIN_FLAGS))$(call replaced,TRAIN)
 guiding_links = $(if $(unguidable)$(filter no,$(GUIDED)),,$(if $(other_pairs)$(FACTORS),training.links,links))
-unhintable = $(filter no,$(HINTS))$(FACTORS)$(OTHER_TARGETS)$(filter --context% --hints%,$(source_flags) $(TRAIN_FLAGS))
+unhintable = $(filter no,$(HINTS))$(filter --context% --factors --tgt% --hints%,$(source_flags) $(TRAIN_FLAGS))
 hint_flags = $(if $(guiding_links),$(if $(unhintable),,--hints $(TGT)))
 
 training.links: $$(training_pairs)

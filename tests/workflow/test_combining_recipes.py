@@ -82,6 +82,8 @@ def test_each_corpus_serves_the_target_languages_that_it_has(data):
     ([], "--links links --hints de"),
     (["HINTS=no"], "--links links"),
     (["CONTEXT=1"], "--context 1 --links training.links"),
+    (["TRAIN_FLAGS=--factors"], "--links links"),
+    (["TRAIN_FLAGS=--tgt de,nl"], "--links links"),
     (["GUIDED=no"], ""),
     (["ARCH=conv"], ""),
 ])
