@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from mtkit.corpus import mining
 from mtkit.corpus.alignment import joined, meaning
 from mtkit.corpus.alignment.band import around, diagonal
+from mtkit.corpus.alignment.texts import Document, encode
 from mtkit.corpus.cleaning import Verdict, make_pair
 from mtkit.corpus.dissimilar import without_dissimilar
 from mtkit.corpus.vectors import centre, unit
@@ -54,14 +55,21 @@ def test_the_evidence_of_each_group_in_a_band(source_count, target_count, monkey
                 meaning.PIECE_WEIGHT * best.sum() / 2 + meaning.FURTHER_SENTENCE * (rows + columns), abs=1e-3)
 
 
-def test_a_doubtful_group_gains_by_the_cosine_of_its_joined_texts():
+def test_a_doubtful_group_gains_by_the_cosine_and_the_margin_of_its_joined_texts():
     (sources, targets), sure = sides(9), {(range(n, n + 1), range(n, n + 1)): 1.0 for n in range(4)}
     whole, partial = (range(5, 7), range(5, 7)), (range(5, 6), range(5, 8))
-    texts = joined.JoinedTexts([sources, targets], embed)
-    evidence = texts.evidence(sure | {whole: 0.6, partial: 0.3})
-    cosine = embed([sources[5]])[0] @ embed([" ".join(targets[5:8])])[0]
-    assert evidence == pytest.approx({whole: 1.5, partial: 10 * (cosine - 0.85)}, abs=1e-4)
-    assert texts.evidence(sure) == texts.evidence({whole: 0.6}) == {}
+    # The target's second document begins with the group, so only the sentence after it is a neighbour.
+    texts = encode([Document(sources, [])], [Document(targets[:5], []), Document(targets[5:], [])])
+    texts.target.is_open[5:8] = True
+    look = joined.JoinedTexts([sources, targets], embed)
+    evidence = look.evidence(sure | {whole: 0.6, partial: 0.3}, texts)
+    (before, source, after), (target, following) = embed(sources[4:7]), embed([" ".join(targets[5:8]), targets[8]])
+    nearby = ((before @ target + after @ target) / 2 + source @ following) / 2
+    ratio = (len(sources[5]) / len("".join(sources))) / (len("".join(targets[5:8])) / len("".join(targets)))
+    margin = (source @ target - nearby) * np.log2(1 + ratio)
+    assert evidence[partial] == pytest.approx(20 * (source @ target - 0.82) + 12 * margin + 2 * 2, abs=1e-4)
+    assert evidence[whole] > evidence[partial] and len(evidence) == 2
+    assert look.evidence(sure, texts) == look.evidence({whole: 0.6}, texts) == {}
 
     band, spans = around(diagonal(5, 6), 4), (range(4, 9), range(3, 9))
     added = joined.WithJoined(lambda *_: np.zeros((band.size, 4, 4)), evidence)(spans, band, 4)

@@ -14,14 +14,23 @@ from mtkit.corpus.alignment.shapes import UP_TO_TWO, Shapes
 from mtkit.corpus.alignment.texts import Texts
 
 CONFIDENCE_REACH = 4
-WORDS_BESIDE_MEANING = 0.6  # their weight, since an encoder knows much of what they say
-TRUST = 0.6  # the weight of words and meaning, when more is to be asked about the groups that they leave in doubt
+TRUST = 0.4  # the weight of words and meaning, when more is to be asked about the groups that they leave in doubt
 EDGE_MARGIN = 3
 MOST_WIDENINGS = 3
 PRIOR_LOG_ODDS = 3.0  # that documents which were given as translations are
 
 DocumentPair = tuple[int, int]
 Lexicons = tuple[Lexicon, Lexicon]
+
+
+class Weights(NamedTuple):
+    """Of the other evidence beside a meaning, since an encoder knows much of what it says."""
+
+    lengths: float
+    words: float
+
+
+BESIDE_MEANING, BESIDE_JOINED_TEXTS = Weights(lengths=1.0, words=0.6), Weights(lengths=0.55, words=0.15)
 
 
 class Found(NamedTuple):
@@ -46,9 +55,11 @@ class Model:
     """Without lexicons it goes by lengths alone, which takes a byte for each node in the band."""
 
     def __init__(self, texts: Texts, lengths: LengthModel, lexicons: Lexicons | None = None,
-                 shapes: Shapes = UP_TO_TWO, meaning: Meaning | None = None) -> None:
+                 shapes: Shapes = UP_TO_TWO, meaning: Meaning | None = None,
+                 weights: Weights = BESIDE_MEANING) -> None:
         self.texts, self.lengths, self.lexicons, self.shapes, self.meaning = texts, lengths, lexicons, shapes, meaning
-        self._length_tables = lengths.tables(texts, shapes.most)
+        self._length_tables = [weights.lengths * table for table in lengths.tables(texts, shapes.most)]
+        self._word_weight = weights.words
 
     def search(self, pair: DocumentPair, guide: np.ndarray, reach: int) -> Found:
         """The best path near `guide`. While it runs along the band's edge, the band moves there and widens."""
@@ -95,7 +106,7 @@ class Model:
         source, target = (table[span.start : span.stop] for table, span in zip(self._length_tables, spans, strict=True))
         evidence = self._word_evidence(spans, band)
         if self.meaning:
-            evidence *= WORDS_BESIDE_MEANING
+            evidence *= self._word_weight
             evidence += self.meaning(spans, band, self.shapes.most).reshape(band.size, -1)
         return Lattice(band, self.shapes.sizes, np.log(self.shapes.priors), source, target, evidence)
 

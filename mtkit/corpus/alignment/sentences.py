@@ -1,6 +1,7 @@
 """Aligning the sentences of documents: by length, again with what the surest pairs teach, and then in wider groups."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from mtkit.corpus.alignment.joined import DOUBT, JoinedTexts, WithJoined
 from mtkit.corpus.alignment.lengths import first_guesses
 from mtkit.corpus.alignment.lexicon import learn_lexicons, spelling_lexicons
 from mtkit.corpus.alignment.meaning import ByPieces, BySentences, Meaning, PieceVectors
-from mtkit.corpus.alignment.search import Alignment, DocumentPair, Found, Model
-from mtkit.corpus.alignment.shapes import UP_TO_FOUR, UP_TO_TWO, Shapes
+from mtkit.corpus.alignment.search import BESIDE_JOINED_TEXTS, Alignment, DocumentPair, Found, Model
+from mtkit.corpus.alignment.shapes import UP_TO_FOUR, UP_TO_TWO
 from mtkit.corpus.alignment.texts import Texts
 from mtkit.streams import Progress, map_in_order
 
@@ -98,16 +99,19 @@ def _regrouped(
 ) -> list[Alignment]:
     """Groups of up to four a side, near the paths that are known: with the usual priors, and then the texts' own."""
 
-    def search(shapes: Shapes, meaning: Meaning | None) -> tuple[Model, list[Found]]:
-        wide = Model(model.texts, model.lengths, model.lexicons, shapes, meaning)
-        return wide, list(map_in_order(lambda n: wide.search(pairs[n], paths[n], REGROUPING_REACH), numbers, threads))
+    def search(wide: Model) -> list[Found]:
+        return list(map_in_order(lambda n: wide.search(pairs[n], paths[n], REGROUPING_REACH), numbers, threads))
 
-    numbers = range(len(pairs))
-    wide, found = search(UP_TO_FOUR.refitted([path for path, _ in search(UP_TO_FOUR, meaning)[1]]), meaning)
+    numbers, model_with = range(len(pairs)), partial(Model, model.texts, model.lengths, model.lexicons)
+    wide = model_with(UP_TO_FOUR.refitted([path for path, _ in search(model_with(UP_TO_FOUR, meaning))]), meaning)
+    found = search(wide)
     if meaning and joined:
-        chances = map_in_order(lambda n: wide.chances(pairs[n], found[n].path, DOUBT), numbers, threads)
-        if evidence := joined.evidence({group: chance for each in chances for group, chance in each.items()}):
-            wide, found = search(wide.shapes, WithJoined(meaning, evidence))
+        by_pair = map_in_order(lambda n: wide.chances(pairs[n], found[n].path, DOUBT), numbers, threads)
+        chances = {group: chance for each in by_pair for group, chance in each.items()}
+        if evidence := joined.evidence(chances, model.texts):
+            wide = model_with(wide.shapes, WithJoined(meaning, evidence), BESIDE_JOINED_TEXTS)
+            # That evidence compares groups with each other, and says nothing of whether the documents are related.
+            found = [Found(new.path, old.score) for new, old in zip(search(wide), found, strict=True)]
     return list(map_in_order(lambda n: wide.judge(pairs[n], found[n]), numbers, threads))
 
 
