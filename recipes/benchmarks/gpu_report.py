@@ -10,7 +10,6 @@ import signal
 import subprocess
 import sys
 import time
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
@@ -19,6 +18,7 @@ import torch
 from measuring import print_table
 from nmt_training import matrix_peak, operations
 
+from mtkit import __version__
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.decoding.protocol import Request
 from mtkit.models.opening import open_decoder
@@ -140,7 +140,7 @@ def run_limited(command, seconds, **variables):
 
 def describe(device, dtype, rated):
     """Print what the figures depend on, and return the peak that they are shares of."""
-    print("; ".join(f"{name} {version(name)}" for name in ("mtkit", "torch", "ctranslate2")))
+    print(f"mtkit {__version__}; torch {torch.__version__}")
     if device.type == "cuda":
         gpu = torch.cuda.get_device_properties(device)
         print(f"{gpu.name}, compute capability {gpu.major}.{gpu.minor}, {gpu.total_memory / 2**30:.0f} GiB; "

@@ -9,6 +9,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from mtkit.decoding.options import LoadOptions
+from mtkit.decoding.protocol import Constraint, Request
 from mtkit.neural.architectures import layers
 from mtkit.neural.exchange.ctranslate2_export import export_ctranslate2
 from mtkit.neural.search import cublas
@@ -94,3 +95,17 @@ def test_an_exported_model_runs_on_the_gpu_in_one_engine_or_another(tmp_path):
     export_ctranslate2(model)
     cpu, cuda = (searcher(model, on_cpu(device=device)).decode(requests, 1) for device in ("cpu", "cuda"))
     assert texts(cuda) == texts(cpu)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("options", [{}, {"sample": True}, {"beam_margin": 2.0}], ids=str)
+@pytest.mark.parametrize("network", [
+    {}, {"cell": "ssru"}, {"architecture": "attention"}, {"architecture": "conv"}, {"architecture": "rnn"},
+], ids=str)
+def test_an_ensemble_finds_what_it_does_on_the_cpu_with_terms_and_links(network, options, tmp_path):
+    models = [store_random_model(tmp_path / str(seed), seed=seed, **network) for seed in (0, 1)]
+    requests = [*requests_for(SENTENCES), Request(["two", "dogs"], 9, [Constraint(1, 2, [["hunde"]])])]
+    cpu, cuda = (searcher(models, on_cpu(device=device, engine="torch", **options)).decode(requests, 2)
+                 for device in ("cpu", "cuda"))
+    assert texts(cuda) == texts(cpu) and scores(cuda) == pytest.approx(scores(cpu), abs=1e-4)
+    assert [ranked[0].links for ranked in cuda] == [ranked[0].links for ranked in cpu]
