@@ -8,8 +8,10 @@ import torch
 from torch import Tensor
 
 from mtkit.neural.sentences import Sentences, to_device
+from mtkit.neural.training.copying import with_random_copies
 from mtkit.neural.training.corpus import Corpus
-from mtkit.neural.training.hinting import Sources, with_hints
+from mtkit.neural.training.hinting import with_hints
+from mtkit.neural.training.linked_sources import Sources
 
 
 class Batch(NamedTuple):
@@ -68,14 +70,17 @@ def sampled_by_temperature(languages: np.ndarray, temperature: float) -> np.ndar
 
 
 def make_batch(corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: torch.device, seed: int = 0) -> Batch:
-    """The seed chooses among the corpus's hints, if it has any."""
+    """In a corpus with links, the seed chooses hints and random copies."""
     places, lengths = corpus.target.places(pairs)
-    gold = corpus.target.ids[places].astype(np.int64)
+    gold, source, links = corpus.target.ids[places].astype(np.int64), corpus.source.take(pairs), None
+    if corpus.links is not None:
+        linked = Sources(*source, corpus.links[places].astype(np.int64))
+        if corpus.hints:
+            linked = with_hints(linked, corpus, pairs, lengths, seed)
+        if corpus.word_parts:
+            linked, gold = with_random_copies(linked, gold, lengths, pairs, corpus.word_parts, seed)
+        source, links = (linked.ids, linked.lengths), to_device(linked.links, device)
     inputs = np.roll(gold, 1)
     inputs[lengths.cumsum() - lengths] = start_symbol
-    target, source = Sentences.packed(inputs, lengths, device), corpus.source.take(pairs)
-    if corpus.links is None:
-        return Batch(Sentences.packed(*source, device), target, to_device(gold, device))
-    linked = Sources(*source, corpus.links[places].astype(np.int64))
-    ids, sizes, links = with_hints(linked, corpus, pairs, lengths, seed) if corpus.hints else linked
-    return Batch(Sentences.packed(ids, sizes, device), target, to_device(gold, device), to_device(links, device))
+    target = Sentences.packed(inputs, lengths, device)
+    return Batch(Sentences.packed(*source, device), target, to_device(gold, device), links)

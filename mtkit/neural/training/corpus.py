@@ -66,6 +66,13 @@ class Hints(NamedTuple):
     symbols: HintSymbols
 
 
+class WordParts(NamedTuple):
+    """The pieces of target words that have several. They follow from the codes, and are not stored."""
+
+    kinds: np.ndarray  # for each id, on which sides it joins its neighbours
+    by_kind: dict[int, np.ndarray]
+
+
 class Corpus(NamedTuple):
     source: Side
     target: Side
@@ -73,6 +80,7 @@ class Corpus(NamedTuple):
     languages: np.ndarray | None = None  # each pair's target language, by number
     links: np.ndarray | None = None  # (target ids, 2)
     hints: Hints | None = None
+    word_parts: WordParts | None = None
 
 
 class Facts(NamedTuple):

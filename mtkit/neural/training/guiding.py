@@ -4,7 +4,9 @@
 
 `a` is the layer's attention averaged over its heads, which is what a search reads its links from. Chen et al. (2016),
 arXiv:1607.01628, spread the target evenly over the links; here any of them will do, since a link between words does not
-say which pieces correspond. A head gets gradient in proportion to its share of that sum, so the others stay free.
+say which pieces correspond. A head gets gradient in proportion to its share of that sum, so the others stay free. But
+a piece that is itself among its linked pieces was copied from there. Only that link then counts, or a network would
+lose its place in a long name.
 
 The last layer follows the links of the piece that comes next. The first follows those of the piece just written, which
 tells the layers between how far the translation has come. A small corpus teaches that slowly, and phrases get repeated.
@@ -30,7 +32,8 @@ class Guide(NamedTuple):
     """One guided layer in one pass."""
 
     weight: float
-    links: Tensor  # (target tokens, 2)
+    pieces: Tensor  # (target tokens,)
+    links: Tensor  # (target tokens, 2), of those pieces
     seen: list[Tensor]  # The pass adds the layer's queries, and then its keys and values.
 
 
@@ -41,8 +44,8 @@ def watching_links(network: Network, batch: Batch) -> Iterator[list[Guide]]:
         yield []
         return
     assert isinstance(network, Transformer)
-    guides = {0: Guide(LAST_WEIGHT, batch.links.roll(1, dims=0), [])}  # An end symbol's range is empty.
-    guides[network.settings.link_layer] = Guide(NEXT_WEIGHT, batch.links, [])
+    guides = {0: Guide(LAST_WEIGHT, batch.target.ids, batch.links.roll(1, dims=0), [])}  # An end symbol has no links.
+    guides[network.settings.link_layer] = Guide(NEXT_WEIGHT, batch.gold, batch.links, [])
     with ExitStack() as hooks:
         for layer, guide in guides.items():
             block = network.decoder[layer].source_attention
@@ -62,8 +65,16 @@ def link_loss(guide: Guide, heads: int, batch: Batch) -> Tensor:
     keys = split_heads(source.pad(memory[: len(source.ids), : memory.shape[1] // 2].float()), heads)
     scores = queries @ keys.mT * keys.shape[3] ** -0.5 + padding_bias(source)[:, None]
     attention = target.unpad(scores.softmax(dim=-1).mean(dim=1))  # (target tokens, longest source)
-    starts, ends = guide.links.unbind(dim=1)
-    positions = torch.arange(attention.shape[1], device=attention.device)
-    is_linked = (starts[:, None] <= positions) & (positions < ends[:, None])
+    is_linked = _linked_positions(guide, batch)
     share = (attention * is_linked).sum(dim=1).clamp(min=1e-9)
-    return -(share.log() * (starts < ends)).sum()
+    return -(share.log() * is_linked.any(dim=1)).sum()
+
+
+def _linked_positions(guide: Guide, batch: Batch) -> Tensor:
+    """(target tokens, longest source)"""
+    source, target, (starts, ends) = batch.source, batch.target, guide.links.split(1, dim=1)
+    positions = torch.arange(source.is_pad.shape[1], device=starts.device)
+    is_linked = (starts <= positions) & (positions < ends)
+    ids = source.pad(source.ids.view(len(source.ids), -1)[:, :1])[:, :, 0]  # Factors and roles follow each piece.
+    is_copied = is_linked & (ids[target.slots // target.is_pad.shape[1]] == guide.pieces[:, None])
+    return torch.where(is_copied.any(dim=1, keepdim=True), is_copied, is_linked)

@@ -16,6 +16,7 @@ from mtkit.decoding.protocol import Request
 from mtkit.neural.model_directory import WEIGHTS, ModelDescription, read_description
 from mtkit.neural.network_settings import PRESETS, NetworkSettings, preset_sizes
 from mtkit.neural.source_format import HINT_SYMBOLS, SourceFormat
+from mtkit.neural.training.copying import word_parts
 from mtkit.neural.training.corpus import FORMAT_VERSION, Corpus, Facts, open_corpus
 from mtkit.neural.training.corpus_writer import CorpusWriter
 from mtkit.neural.training.encoding import PairEncoder, Rows
@@ -64,7 +65,10 @@ def prepare(job: Job, folder: Path, team: Team, interruption: Interruption) -> P
     sizes |= {"vocabulary_size": len(vocabulary), "output_size": outputs}
     codes = (inherited.source_codes, inherited.target_codes) if inherited else (job.codes, job.codes)
     description = ModelDescription(NetworkSettings(**sizes), vocabulary, *codes, form)
-    dev = CorpusWriter(_encoder(segmenters_of(description), job.dev, job.max_length, form, for_training=False))
+    segmenters = segmenters_of(description)
+    if job.links:
+        corpus = corpus._replace(word_parts=word_parts(corpus, vocabulary, segmenters[1]))
+    dev = CorpusWriter(_encoder(segmenters, job.dev, job.max_length, form, for_training=False))
     dev.read([dev_rows])
     return Prepared(description, corpus, dev.in_memory(vocabulary, outputs), _dev_pairs(dev_rows, form))
 

@@ -17,6 +17,7 @@ from tests.support import write
 
 SMALL = ["--width", 32, "--heads", 2, "--feed-forward", 64, "--encoder-layers", 1, "--decoder-layers", 1]
 ON_ONE_CPU = ["--threads", 1, "--device", "cpu", "--precision", "float32"]
+ON_GPU = ["--device", "cuda", "--precision", "auto"]
 
 
 def corpus_arguments(folder, sources, targets=None, dev=None):
