@@ -103,7 +103,8 @@ def _regrouped(
         return list(map_in_order(lambda n: wide.search(pairs[n], paths[n], REGROUPING_REACH), numbers, threads))
 
     numbers, model_with = range(len(pairs)), partial(Model, model.texts, model.lengths, model.lexicons)
-    wide = model_with(UP_TO_FOUR.refitted([path for path, _ in search(model_with(UP_TO_FOUR, meaning))]), meaning)
+    by_usual_priors = search(model_with(UP_TO_FOUR, meaning))
+    wide = model_with(UP_TO_FOUR.refitted([path for path, _ in by_usual_priors]), meaning)
     found = search(wide)
     if meaning and joined:
         by_pair = map_in_order(lambda n: wide.chances(pairs[n], found[n].path, DOUBT), numbers, threads)
