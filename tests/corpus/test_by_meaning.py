@@ -69,6 +69,10 @@ def test_a_doubtful_group_gains_by_the_cosine_and_the_margin_of_its_joined_texts
     margin = (source @ target - nearby) * np.log2(1 + ratio)
     assert evidence[partial] == pytest.approx(20 * (source @ target - 0.82) + 12 * margin + 2 * 2, abs=1e-4)
     assert evidence[whole] > evidence[partial] and len(evidence) == 2
+    both = embed([" ".join(sources[5:7])])[0]  # The target's is the same, so their cosine is 1.
+    nearby = (np.mean(embed([sources[4], sources[7]]) @ both) + embed([targets[7]])[0] @ both) / 2
+    shorter, longer = sorted(len("".join(side[5:7])) / len("".join(side)) for side in (sources, targets))
+    assert evidence[whole] == pytest.approx(3.6 + 12 * (1 - nearby) * np.log2(1 + shorter / longer) + 2, abs=1e-4)
     assert look.evidence(sure, texts) == look.evidence({whole: 0.6}, texts) == {}
 
     band, spans = around(diagonal(5, 6), 4), (range(4, 9), range(3, 9))
