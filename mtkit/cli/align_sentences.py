@@ -1,13 +1,13 @@
 """Pair the sentences of a document with those of its translation.
 
-Each has a sentence a line; blank lines are ignored. A line of output is a group of up to four sentences from each,
+Each has a sentence a line; blank lines are ignored. A line of output is a group of up to five sentences from each,
 and a sentence with no counterpart has an empty side. Without SRC and TGT, it aligns the documents whose paths come in
 on stdin, as align-documents writes them.
 """
 
 import argparse
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ from mtkit.streams import Progress, UsageError, UserError, format_row, read_line
 if TYPE_CHECKING:
     from mtkit.corpus.alignment.joined import JoinedTexts
     from mtkit.corpus.alignment.meaning import PieceVectors
-    from mtkit.corpus.alignment.search import Alignment
+    from mtkit.corpus.alignment.rows import Row
     from mtkit.corpus.alignment.texts import Document
 
 FILTER = False
@@ -43,16 +43,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     paths = _document_paths(args)
 
+    from mtkit.corpus.alignment.rows import rows_of
     from mtkit.corpus.alignment.sentences import align_sentences
     from mtkit.corpus.alignment.texts import encode, read_document
 
     sources, targets = ([read_document(pair[side]) for pair in paths] for side in (0, 1))
-    by_encoder = _encoded((sources, targets), args) if wants_encoder(args) else (None, None)
+    pieces, joined = _encoded((sources, targets), args) if wants_encoder(args) else (None, None)
     pairs = [(number, number) for number in range(len(paths))]
-    alignments = align_sentences(encode(sources, targets), pairs, args.threads, *by_encoder)
+    alignments = align_sentences(encode(sources, targets), pairs, args.threads, pieces, joined)
     shapes: Counter[str] = Counter()
     aligned = zip(zip(sources, targets, strict=True), alignments, strict=True)
-    write_lines((row for pair, alignment in aligned for row in _rows(pair, alignment, args, shapes)), args.output)
+    embed = joined.embed if joined else None
+    write_lines((line for pair, alignment in aligned
+                 for line in _lines(pair, rows_of(alignment, pair, embed), args, shapes)), args.output)
     for (source, target), alignment in zip(paths, alignments, strict=True):
         if alignment.looks_unrelated and len(alignment.confidences):
             warn(f"{source} and {target} do not look like translations of each other, in the same order")
@@ -92,18 +95,17 @@ def _document_paths(args: argparse.Namespace) -> list[Sequence[str]]:
     return paths
 
 
-def _rows(
-    documents: Sequence["Document"], alignment: "Alignment", args: argparse.Namespace, shapes: Counter[str]
+def _lines(
+    documents: Sequence["Document"], rows: Iterable["Row"], args: argparse.Namespace, shapes: Counter[str]
 ) -> Iterator[str]:
-    path = alignment.path.tolist()
-    for start, end, confidence in zip(path, path[1:], alignment.confidences.tolist(), strict=False):
-        sizes = [after - before for before, after in zip(start, end, strict=True)]
-        if args.min_score is not None and (confidence < args.min_score or not all(sizes)):
+    for sentences, confidence in rows:
+        if args.min_score is not None and (confidence < args.min_score or not all(sentences)):
             shapes["left out"] += 1
             continue
-        shapes["{}-{}".format(*sizes)] += 1
+        shapes["{}-{}".format(*map(len, sentences))] += 1
         sides = [
-            ",".join(map(str, document.line_numbers[span])) if args.line_numbers else " ".join(document.sentences[span])
-            for document, span in zip(documents, map(slice, start, end), strict=True)
+            ",".join(str(document.line_numbers[number]) for number in numbers) if args.line_numbers
+            else " ".join(document.sentences[number] for number in numbers)
+            for document, numbers in zip(documents, sentences, strict=True)
         ]
         yield format_row(*sides, *[f"{confidence:.3f}"] * args.scores)

@@ -11,7 +11,7 @@ from mtkit.corpus.alignment.lengths import first_guesses
 from mtkit.corpus.alignment.lexicon import learn_lexicons, spelling_lexicons
 from mtkit.corpus.alignment.meaning import ByPieces, BySentences, Meaning, PieceVectors
 from mtkit.corpus.alignment.search import BESIDE_JOINED_TEXTS, Alignment, DocumentPair, Found, Model
-from mtkit.corpus.alignment.shapes import UP_TO_FOUR, UP_TO_TWO
+from mtkit.corpus.alignment.shapes import UP_TO_TWO, WIDE
 from mtkit.corpus.alignment.texts import Texts
 from mtkit.streams import Progress, map_in_order
 
@@ -97,14 +97,14 @@ def _regrouped(
     model: Model, meaning: Meaning | None, joined: JoinedTexts | None, pairs: Sequence[DocumentPair],
     paths: Sequence[np.ndarray], threads: int,
 ) -> list[Alignment]:
-    """Groups of up to four a side, near the paths that are known: with the usual priors, and then the texts' own."""
+    """Wider groups, near the paths that are known: with the usual priors, and then the texts' own."""
 
     def search(wide: Model) -> list[Found]:
         return list(map_in_order(lambda n: wide.search(pairs[n], paths[n], REGROUPING_REACH), numbers, threads))
 
     numbers, model_with = range(len(pairs)), partial(Model, model.texts, model.lengths, model.lexicons)
-    by_usual_priors = search(model_with(UP_TO_FOUR, meaning))
-    wide = model_with(UP_TO_FOUR.refitted([path for path, _ in by_usual_priors]), meaning)
+    by_usual_priors = search(model_with(WIDE, meaning))
+    wide = model_with(WIDE.refitted([path for path, _ in by_usual_priors]), meaning)
     found = search(wide)
     if meaning and joined:
         by_pair = map_in_order(lambda n: wide.chances(pairs[n], found[n].path, DOUBT), numbers, threads)

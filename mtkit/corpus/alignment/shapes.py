@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+MOST_IN_A_GROUP = 5  # sentences of each side
 PRIOR_GROUPS = 50  # The usual shapes count for this many groups.
 
 
@@ -43,5 +44,5 @@ class Shapes(NamedTuple):
 
 UP_TO_TWO = Shapes(np.array([0.89, 0.032, 0.032, 0.006, 0.02, 0.02]))
 # Each further sentence makes a group about five times rarer.
-UP_TO_FOUR = Shapes(np.array([0.85, 0.04, 0.008, 0.0016, 0.04, 0.008, 0.0016, 3e-4,
-                              0.008, 0.0016, 3e-4, 6e-5, 0.0016, 3e-4, 6e-5, 1e-5, 0.02, 0.02]))
+_BY_SIZE = 0.2 ** np.add(*np.indices((MOST_IN_A_GROUP, MOST_IN_A_GROUP))).ravel() / 5
+WIDE = Shapes(np.array([0.85, *_BY_SIZE[1:], 0.02, 0.02]))

@@ -71,10 +71,11 @@ def test_a_side_with_its_sentences_cut_finer():
     assert f1(aligned_groups(joined, targets), {((line,), (2 * line, 2 * line + 1)) for line in range(200)}) > 0.95
 
 
-def test_groups_of_three_and_four():
+@pytest.mark.parametrize("size", [3, 4, 5])
+def test_wide_groups(size):
     sources, targets = sample_sides(0, 300)
-    joined = [*sources[:100], " ".join(sources[100:103]), *sources[103:200], " ".join(sources[200:204]), *sources[204:]]
-    assert {((100,), (100, 101, 102)), ((198,), (200, 201, 202, 203))} < aligned_groups(joined, targets)
+    joined = [*sources[:200], " ".join(sources[200 : 200 + size]), *sources[200 + size :]]
+    assert ((200,), tuple(range(200, 200 + size))) in aligned_groups(joined, targets)
 
 
 def test_europarl_debates():

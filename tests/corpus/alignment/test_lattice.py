@@ -14,7 +14,7 @@ from mtkit.corpus.alignment.kernels import PASSAGE_SENTENCE, PASSAGE_START, UNEX
 from mtkit.corpus.alignment.lengths import LengthModel
 from mtkit.corpus.alignment.lexicon import learn_lexicons, spelling_lexicons
 from mtkit.corpus.alignment.search import PRIOR_LOG_ODDS, Model
-from mtkit.corpus.alignment.shapes import UP_TO_FOUR, UP_TO_TWO
+from mtkit.corpus.alignment.shapes import UP_TO_TWO, WIDE
 from mtkit.corpus.alignment.texts import encode
 from mtkit.corpus.terms import terms
 from tests.corpus.noisy_texts import document, sample_sides
@@ -71,7 +71,7 @@ def every_path(model, start, corner):
     ]
 
 
-@given(SIDE, SIDE, st.sampled_from([UP_TO_TWO, UP_TO_FOUR]))
+@given(SIDE, SIDE, st.sampled_from([UP_TO_TWO, WIDE]))
 def test_best_path_and_confidences_equal_brute_force(sources, targets, shapes):
     texts = encode([document(sources)], [document(targets)])
     model, corner = Model(texts, LengthModel(1.2), spelling_lexicons(texts), shapes), (len(sources), len(targets))
@@ -93,7 +93,7 @@ def test_best_path_and_confidences_equal_brute_force(sources, targets, shapes):
         assert confidence == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("shapes", [UP_TO_TWO, UP_TO_FOUR])
+@pytest.mark.parametrize("shapes", [UP_TO_TWO, WIDE])
 def test_a_narrow_band_scores_its_path_as_the_model_does(shapes):
     texts = encode(*([document(side)] for side in sample_sides(0, 60)))
     model = Model(texts, LengthModel(1.1), learn_lexicons(texts, line_by_line(60), 1), shapes)
