@@ -15,7 +15,7 @@ MOST_COPIED = 0.5  # of its pairs of neighbouring words
 
 
 def copies_quotation(draft: Draft, source: Source) -> bool:
-    bounds = [mark.position for mark in source.marks if mark.text == '"']
+    bounds = [mark.position for mark in source.marks if mark.text == '"' and not mark.is_lone]
     if not bounds:
         return False
     written = set(pairwise(WORD.findall(" ".join(word.text for word in draft.words if not word.fixed))))

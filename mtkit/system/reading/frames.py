@@ -79,7 +79,8 @@ def _is_ordinal(match: regex.Match, language: str, is_ordinary: Callable[[str], 
 
 def _dividers(text: str, sentence: Span, fixed: Sequence[Fixed], parts_sentences: bool) -> Iterator[Span]:
     """What sets parts apart that are each translated alone: the bars of a menu, and a colon after a label or at a
-    placeholder, as in "grep: %s: no such file". With `parts_sentences`, so does a colon before a new sentence."""
+    placeholder, as in "grep: %s: no such file". With `parts_sentences`, so does a colon before a new sentence;
+    without it, a label stays with a sentence that runs on after it, as in "Remember: it was late."."""
     yield from (span for span, kind, [form, *_] in fixed
                 if kind == SYMBOL and form[0] in SEPARATORS and text[span.start - 1 : span.start].isspace())
     placeholders = {bound for item in fixed if item.kind == PLACEHOLDER for bound in item.span}
@@ -89,7 +90,10 @@ def _dividers(text: str, sentence: Span, fixed: Sequence[Fixed], parts_sentences
             continue
         following = colon.end() + len(colon["space"])
         is_label = text.count(" ", start, colon.start()) < LONGEST_LABEL
-        is_label |= parts_sentences and text[following : following + 1].isupper()
+        if parts_sentences:
+            is_label |= text[following : following + 1].isupper()
+        elif text[sentence.start].isupper() and text[following : following + 1].islower():
+            is_label &= text[sentence.end - 1] not in ".?!"
         if is_label and following < sentence.end or not placeholders.isdisjoint((colon.start(), following)):
             yield Span(*colon.span())
             start = following

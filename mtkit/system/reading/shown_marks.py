@@ -19,11 +19,16 @@ class Mark(NamedTuple):
     position: int  # in the sentence
     text: str  # as the model reads it
     tag: int  # its number in the paragraph
+    is_lone: bool = False  # Its partner is in another paragraph.
 
 
 def shown_marks(tags: Sequence[Tag], sentence: Span) -> list[Mark]:
-    """Of the tags in and around a sentence: each pair with a half inside it, but for a quotation within another."""
-    inner = {tag.key for tag in tags if sentence.start < tag.position < sentence.end and tag.role != LONE}
+    """Of the tags in and around a sentence: each pair with a half inside it, but for a quotation within another.
+
+    A quotation that began in another paragraph is shown to end where its speaker is named, as in `I think," he said`.
+    """
+    inner = {tag.key for tag in tags
+             if sentence.start < tag.position < sentence.end and (tag.role != LONE or tag.was_after_comma)}
     others = {tag.key for tag in tags if tag.text.translate(_NARROW) not in BRACKETS}  # as of a Markdown link
     marks, quotation = [], None
     for tag in (tag for tag in tags if tag.key in inner):
@@ -31,6 +36,7 @@ def shown_marks(tags: Sequence[Tag], sentence: Span) -> list[Mark]:
         if tag.name == BRACKET and tag.key not in others:
             marks.append(Mark(position, tag.text.translate(_NARROW), tag.number))
         elif tag.name == QUOTE and quotation in (None, tag.key):
-            marks.append(Mark(position + (tag.was_after_comma and tag.position < sentence.end), '"', tag.number))
+            position += tag.was_after_comma and tag.position < sentence.end
+            marks.append(Mark(position, '"', tag.number, tag.role == LONE))
             quotation = tag.key if tag.role == OPENING else None
     return marks

@@ -157,7 +157,7 @@ def _mask(
             edits.append(edit)
             taken.update(range(*edit.span))
     inserted: defaultdict[int, str] = defaultdict(str)
-    for position, mark, _ in source.marks:
+    for position, mark, *_ in source.marks:
         if not any(start < position < end for (start, end), _ in edits):
             inserted[position] += mark
     edits = sorted([*edits, *(Edit(Span(position, position), marks) for position, marks in inserted.items())])

@@ -59,7 +59,8 @@ def _placed(words: Correspondence, elements: Sequence[Element], room: range) -> 
     for index, inside in enumerate(insides):
         if index not in stretches:
             # Lone tags may be the halves of a pair that only the file format knows, so they keep their order.
-            cut = max(cut, min(best_cut(words, inside.start), room.stop))
+            written = None if elements[index].closing else words.anchors.get(elements[index].opening.number)
+            cut = max(cut, min(best_cut(words, inside.start) if written is None else written, room.stop))
             if around := around_cut.get(cut):
                 cut = around.start if cut - around.start <= around.stop - cut else around.stop
             stretches[index] = range(cut, cut)
