@@ -69,7 +69,7 @@ def add_translator_options(parser: argparse.ArgumentParser) -> None:
     rules.add_argument("--glossary", action="append", default=[], metavar="FILE",
                        help="required terms, as CSV, TSV, XLSX, JSON Lines or TBX")
     rules.add_argument("--exact-terms", action="store_true",
-                       help="write each term as it is listed, even with a network that can inflect it")
+                       help="write each term as it is listed, even with a model that can inflect it")
     rules.add_argument("--tm", action="append", default=[], metavar="FILE",
                        help="a translation memory, such as TMX or a table, whose matches come before the model")
     options.add_columns(rules)

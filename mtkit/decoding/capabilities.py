@@ -24,7 +24,7 @@ class Capabilities:
 
     # "costly": it honours them, but more slowly or with worse words around them, as a network does.
     constraints: Literal["none", "costly", "free"] = "none"
-    reads_hints: bool = False  # whether it has learnt to use the terms that it is shown
+    reads_hints: bool = False  # whether it can write a term in the form that the sentence needs
     # "hints" come from attention or the like, and "exact" ones from how the translation was built.
     links: Literal["none", "hints", "exact"] = "none"
     align: Aligning | None = None  # word links between each source and a translation that it is shown

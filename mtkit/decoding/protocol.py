@@ -22,7 +22,7 @@ class Constraint:
     start: int
     end: int
     alternatives: Sequence[Sequence[str]]
-    is_hint: bool = False  # A model that reads hints is then only shown the first, and may inflect it or pass it over.
+    is_hint: bool = False  # A model that reads hints may then inflect the first, and some may pass it over.
 
 
 @dataclass(frozen=True)

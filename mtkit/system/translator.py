@@ -51,7 +51,7 @@ class Translator:
 
     Args:
         glossary: tables or TBX files of required terms.
-        exact_terms: write each term as it is listed, even with a network that can inflect it.
+        exact_terms: write each term as it is listed, even with a model that can inflect it.
         memory: TMX, XLIFF or PO files or tables, whose matches come before the model. An earlier file wins.
         memory_similarity: how like a sentence a stored one must be to lend it phrases. With 1, none does.
         corrections: a file of people's corrections, which come before the memory. Each call reads what is new in it.
@@ -105,7 +105,7 @@ class Translator:
         self._owners = Owners(corrections, files, pair, shelve)
         self._messages = Messages(*pair, self._keeper, is_raw)
         self._chain.writes_factors = model.reads_factors
-        known, showing = adapt_to(model, self._chain)
+        known, showing = adapt_to(model, self._chain, exact_terms)
         linker = Linker(stored.aligner, self._chain, model, self._options)
         reader = Reader(*pair, self._keeper, known, style, model) if is_raw else None
         search = SentenceSearch(self._decoder, self._chain, self._keeper, showing, style, linker.is_target_word,

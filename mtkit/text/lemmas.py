@@ -19,7 +19,7 @@ def lemmatizer(language: str) -> Callable[[str], str]:
 @cache
 def dictionary_form(language: str) -> Callable[[str], str]:
     """From a word to its lemma, in lower case if the word is. Where simplemma lacks the language, that is the word."""
-    code = _OWN_CODES.get(base_language(language), base_language(language))
+    code = _code_of(language)
 
     @lru_cache(CACHE_SIZE)
     def lemma(word: str) -> str:
@@ -27,6 +27,17 @@ def dictionary_form(language: str) -> Callable[[str], str]:
         return found.lower() if word.islower() else found
 
     return lemma
+
+
+def is_word(text: str, language: str) -> bool:
+    """False where simplemma lacks the language."""
+    from simplemma import is_known
+
+    return _lemmatize(_code_of(language)) is not str and is_known(text, _code_of(language))
+
+
+def _code_of(language: str) -> str:
+    return _OWN_CODES.get(base_language(language), base_language(language))
 
 
 @cache

@@ -22,6 +22,7 @@ from mtkit.system.memory.fuzzy_index import FuzzyIndex, words_of
 from mtkit.system.translator import Translator
 
 TERM_SETS = ("iate.581", "wikt.975")  # The two smaller sets repeat their sentences.
+ANYWHERE, WHOLE_WORD = "{}", r"(?<!\w){}(?!\w)"
 QUERIES, CHECKED_QUERIES = 5000, 100
 
 
@@ -30,10 +31,10 @@ def timed(work, *arguments):
     return work(*arguments), time.process_time() - start
 
 
-def terms_present(translations, terms):
-    """As whole words, in any case, since a term may start the sentence."""
+def terms_present(translations, terms, pattern):
+    """In any case, since a term may start the sentence or end a compound."""
     return sum(
-        bool(re.search(rf"(?<!\w){re.escape(target)}(?!\w)", translation, re.IGNORECASE))
+        bool(re.search(pattern.format(re.escape(target)), translation, re.IGNORECASE))
         for translation, pairs in zip(translations, terms, strict=True)
         for _, target in pairs
     )
@@ -51,11 +52,13 @@ def measure_terms(translator, args):
         total = sum(map(len, terms))
         rows.append([
             name, total,
-            *(f"{100 * terms_present(lines, terms) / total:.1f}%" for lines, _ in runs),
+            *(f"{100 * terms_present(lines, terms, pattern) / total:.1f}%"
+              for pattern in (ANYWHERE, WHOLE_WORD) for lines, _ in runs),
             *(f"{corpus_bleu(lines, [references]).score:.2f}" for lines, _ in runs),
             *(f"{seconds:.1f}" for _, seconds in runs),
         ])
-    print_table(["Set", "Terms", "Present without", "with", "BLEU without", "with", "Seconds without", "with"], rows)
+    print_table(["Set", "Terms", "Present without", "with", "As whole words without", "with", "BLEU without", "with",
+                 "Seconds without", "with"], rows)
 
 
 def parsed(line):
@@ -138,12 +141,13 @@ def main():
                         help="holds terminology, inline-tags, tatoeba and multi30k")
     parser.add_argument("--system", metavar="SYSTEM", help="English to German, for raw text")
     parser.add_argument("--sets", nargs="+", default=TERM_SETS, metavar="NAME", help="of terms (default: %(default)s)")
+    parser.add_argument("--exact-terms", action="store_true", help="as for translate")
     args = parser.parse_args()
     if parts := [part for part in args.parts if part in with_system]:
         if not args.system:
             parser.error(f"{parts[0]} needs --system")
         translator = Translator(args.system, SearchSettings(threads=1, device="cpu", source_language="en",
-                                                            target_language="de"))
+                                                            target_language="de"), exact_terms=args.exact_terms)
         for part in parts:
             with_system[part](translator, args)
     if "memory" in args.parts:

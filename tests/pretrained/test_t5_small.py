@@ -29,6 +29,9 @@ EXACT = {
         '"Es wurde vollständig gebucht innerhalb von zwei Stunden" sagte Restall.',
     'They sang "Let it be me" at the party.': 'Sie sangen "Let it be me" bei der Party.',
     'She asked "Why not?" yesterday.': 'Sie fragte gestern "Warum nicht?".',
+    # The quotation began in another paragraph.
+    'It is a good idea, I think," Haris told the newspaper.': 'Es ist eine gute Idee, glaube ich", sagte Haris der Zeitung.',
+    "Remember: it was late.": "Denken Sie daran: Es war spät.",
     "Error: %s": "Fehler: %s",
     "Size: %dx%d": "Größe: %dx%d",
     "_All Pages": "_Alle Seiten",
@@ -69,6 +72,26 @@ def test_a_term_takes_the_place_of_the_models_word(translator):
     lines = translator.translate(["The woman reads a book in the park.", "The dog is in the water."], [
         [("woman", "Dame"), ("book", "Heft"), ("park", "Park")], [("water", "Öl"), ("dog", "Hund")]])
     assert lines == ["Die Dame liest ein Heft im Park.", "Der Hund ist im Öl."]
+
+
+@pytest.mark.parametrize(("sentence", "term", "expected"), [
+    ("She plays with the children.", ("children", "Kind"), "Sie spielt mit den Kindern."),
+    ("The holiday season begins.", ("holiday", "Ferien"), "Die Feriensaison beginnt."),
+    ("He lives in a big house.", ("big", "riesig"), "Er lebt in einem riesigen Haus."),
+    ("The price of the car rose.", ("car", "Wagen"), "Der Preis des Wagens stieg."),
+    ("He bought a new car.", ("car", "Limousine"), "Er kaufte eine neue Limousine."),
+    ("The police arrested the man.", ("arrested", "festnehmen"), "Die Polizei hat den Mann festgenommen."),
+])
+def test_a_term_fits_the_grammar_around_it(translator, sentence, term, expected):
+    assert translator.translate([sentence], [[term]]) == [expected]
+
+
+def test_an_exact_term_is_a_word_of_its_own_as_listed(translator, t5_small):
+    exact = Translator(t5_small, SearchSettings(source_language="en", target_language="de"), exact_terms=True,
+                       decoder=translator._decoder)
+    lines = exact.translate(["The price of the car rose.", "The holiday season begins."],
+                            [[("car", "Wagen")], [("holiday", "Ferien")]])
+    assert lines == ["Der Preis für den Wagen stieg.", "Die Ferien-Saison beginnt."]
 
 
 def test_a_corrected_word_carries_over(translator, t5_small, tmp_path):

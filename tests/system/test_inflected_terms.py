@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from mtkit.system.terms.inflected import inflected
+from mtkit.text.inflection import holds_term, inflected
 from mtkit.text.lemmas import lemmatizer
 from tests.system.stand_in_models import WordForWord
 
@@ -51,8 +51,20 @@ def test_exact_terms_are_written_as_listed(translator):
     ("iCloud-Speicher", "icloud-Speichern", "iCloud-Speichern"),
     ("iCloud-Speicher", "Cloud-Speichern", None),
     ("Dateien", "Datei", None),
+    ("Kinder", "Kindern", "Kindern"),
     ("Europäische Union", "europäischen Union", "Europäischen Union"),
     ("Europäische Union", "Union", None),
 ])
 def test_only_the_ending_is_the_models(term, written, expected):
     assert inflected(term, term.split(), written.split(), lemmatizer("de")) == expected
+
+
+@pytest.mark.parametrize(("word", "linked", "expected"), [
+    ("Tests", [1], True),
+    ("Tests", [0], False),  # It translates another word.
+    ("Sprachtest", [0, 1], True),
+    ("Protest", [1], False),  # It translates the term alone, so it is no compound.
+    ("Attest", [0, 1], False),
+])
+def test_a_longer_word_holds_a_term_only_if_its_links_say_so(word, linked, expected):
+    assert holds_term(["Test"], word, linked, range(1, 2)) == expected

@@ -21,7 +21,7 @@ from mtkit.pretrained.seq2seq.families import Frame
 from mtkit.pretrained.seq2seq.trimming import is_trimmed
 from mtkit.streams import UserError
 
-BATCH_BUDGET = {"cpu": 4_000, "cuda": 30_000}  # padded source pieces in a batch, times the beam
+BATCH_BUDGET = {"cpu": 8_000, "cuda": 30_000}  # padded source pieces in a batch, times the beam
 # Packing the weights for MKL doubles the time to load them, and saves a fourteenth of each sentence's.
 FEWEST_TO_PACK = 16
 

@@ -33,10 +33,10 @@ class Seq2SeqModel:
         self._own_pair = Pair(stored.source or family.own_pair.source, stored.target or family.own_pair.target)
         self.capabilities = Capabilities(
             name="this pretrained model", options=OPTIONS, max_search_size=MAX_NEURAL_SEARCH_SIZE,
-            constraints="costly", links="hints", align=self.align, reads_text=True, reads_subwords=True,
+            constraints="costly", reads_hints=True, links="hints", align=self.align, reads_text=True,
+            reads_subwords=True, context_size=stored_context(model.folder),
             knows=lambda word: model.source.can_read(readable(word, model.source)), counts=model.source.count,
             writes_straight_quotes=True, own_languages=self._own_pair, usual_targets=family.usual_targets,
-            context_size=stored_context(model.folder),
         )
 
     def decode(self, requests: Sequence[Request], options: SearchOptions) -> list[list[Hypothesis]]:

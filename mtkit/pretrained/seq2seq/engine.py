@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, cast
 import numpy as np
 
 from mtkit.decoding.options import SearchOptions
-from mtkit.neural.search.tasks import Task
+from mtkit.neural.search.tasks import Form, Task
 from mtkit.pretrained.seq2seq.families import Frame
 
 DEFAULT_BEAM = 4  # as OPUS-MT and T5 are published
@@ -22,6 +22,11 @@ class Output(NamedTuple):
     attention: np.ndarray | None = None  # (pieces, source pieces), when the decoder reads each piece
     forms: Sequence[int] = ()  # as in Found
     guidance: float = 0.0
+
+
+class WithForms(NamedTuple):
+    output: Output
+    forms: Sequence[Form] = ()  # those that `output.forms` counts
 
 
 class Engine(Protocol):

@@ -19,7 +19,7 @@ from mtkit.text.written import cut, respelt, spans_of, text_of
 
 LAST_LATIN = "\u024f"
 LATIN_ADDITIONS = ("\u1e00", "\u1eff")
-ROOM_FOR_FRAME = 3  # positions of the decoder
+ROOM_FOR_FRAME = 3  # positions
 PIECES_IN_A_WORD = 2  # for the guard against loops
 
 
@@ -100,7 +100,7 @@ def _with_terms(task: Task, request: Request, reading: Reading, vocabulary: Voca
     others = [token for position, token in enumerate(request.tokens) if position not in inside]
     forms = [
         # Words that the source also has outside any term may well be needed a second time.
-        Form(number, words, _form_ids(words, vocabulary), exclusive=find_words(others, words) < 0)
+        Form(number, words, form_ids(words, vocabulary), exclusive=find_words(others, words) < 0)
         for number, term in enumerate(request.constraints)
         for words in dict.fromkeys(map(tuple, term.alternatives))
     ]
@@ -109,7 +109,7 @@ def _with_terms(task: Task, request: Request, reading: Reading, vocabulary: Voca
     return task._replace(max_length=task.max_length + room, spans=spans, forms=forms)
 
 
-def _form_ids(words: Sequence[str], vocabulary: Vocabulary) -> list[int]:
+def form_ids(words: Sequence[str], vocabulary: Vocabulary) -> list[int]:
     """A search step has to read something, even for a term that is to be left out."""
     return read(cut(text_of(words)), vocabulary).ids[-MAX_TERM_PIECES:] or [vocabulary.unknown]
 

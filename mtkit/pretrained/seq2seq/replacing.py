@@ -1,56 +1,77 @@
 """Putting required terms in place of the words that a model chose for them, which its attention shows."""
 
-from collections.abc import Sequence
-from os.path import commonprefix
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
-from mtkit.neural.search.tasks import FREE, Task
-from mtkit.pretrained.seq2seq.engine import Output
-from mtkit.pretrained.seq2seq.vocabulary import STARTS_WORD
+from mtkit.decoding.protocol import Constraint
+from mtkit.neural.search.tasks import FREE, Form
+from mtkit.pretrained.seq2seq.engine import Output, WithForms
+from mtkit.pretrained.seq2seq.reading import form_ids
+from mtkit.pretrained.seq2seq.vocabulary import STARTS_WORD, Vocabulary
+from mtkit.pretrained.seq2seq.wording import LEAST_SHARE, Wording, compound_around
+from mtkit.text.written import cut
 
-LEAST_SHARE = 0.3  # of a word's attention on a term, for it to be the term's translation
-PART_SHARE = 0.5  # for a neighbour to belong to that translation too
-
-
-def with_terms(output: Output, task: Task, terms: Sequence[int], pieces: Sequence[str]) -> Output | None:
-    """None if one of these terms has no words to take the place of. The log probability is still the old one."""
-    assert output.attention is not None
-    ids, forms, attention = list(output.ids), [FREE] * len(output.ids), output.attention
-    for term in terms:
-        span = slice(*task.spans[term])
-        shares = attention[:, span].sum(axis=1) / (attention.sum(axis=1) + 1e-9)
-        own = _own_words([pieces[number] for number in ids], shares * (np.array(forms) == FREE))
-        if own is None:
-            return None
-        number = _likest_form(task, term, "".join(pieces[number] for number in ids[own]), pieces)
-        size = len(task.forms[number].ids)
-        ids[own], forms[own] = task.forms[number].ids, [number] * size
-        on_term = np.zeros((size, attention.shape[1]))
-        on_term[:, span] = 1
-        attention = np.concatenate([attention[: own.start], on_term, attention[own.stop :]])
-    return output._replace(ids=ids, attention=attention, forms=forms)
+PART_SHARE = 0.5  # of attention on a term of one word, for a neighbour of its translation to belong to that too
+MOST_WAYS = 6  # to write a sentence, each of which the model has to score
 
 
-def _own_words(texts: Sequence[str], shares: np.ndarray) -> slice | None:
-    """The pieces of the run of words that attend to a term, without the marks around them."""
-    starts = [place for place, text in enumerate(texts) if not place or text.startswith(STARTS_WORD)]
-    words = [own for start, stop in zip(starts, [*starts[1:], len(texts)], strict=True)
-             if (own := [place for place in range(start, stop) if any(map(str.isalnum, texts[place]))])]
+def with_terms(
+    output: Output, terms: Sequence[tuple[Constraint, slice]], vocabulary: Vocabulary, language: str
+) -> list[WithForms]:
+    """The ways to write it; none if a term has no words to take the place of. Log probabilities stay the old one.
+
+    Each term comes with its source pieces.
+    """
+    ways = [WithForms(output._replace(forms=[FREE] * len(output.ids)), [])]
+    for term, span in terms:
+        wording = Wording(term, language)
+        ways = list(islice((new for way in ways for new in _with_term(way, wording, span, vocabulary)), MOST_WAYS))
+    return ways
+
+
+def _with_term(way: WithForms, wording: Wording, span: slice, vocabulary: Vocabulary) -> Iterator[WithForms]:
+    (ids, _, attention, forms, _), number = way.output, len(way.forms)
+    assert attention is not None
+    shares = attention[:, span].sum(axis=1) / (attention.sum(axis=1) + 1e-9) * (np.array(forms) == FREE)
+    pieces = [vocabulary.pieces[piece] for piece in ids]
+    words = [word for word in _words(pieces) if all(form == FREE for form in forms[word])]
+    is_phrase = wording.term.end - wording.term.start > 1
+    if (own := _own_words(words, shares, LEAST_SHARE if is_phrase else PART_SHARE)) is None:
+        return
+    texts = [piece.replace(STARTS_WORD, " ") for piece in pieces[own]]
+    compound = compound_around(texts, shares[own].tolist(), wording)
+    if compound.is_whole and shares[own].mean() < LEAST_SHARE:
+        return
+    row = attention[own].mean(axis=0) * (not compound.is_whole)
+    row[span] += 1 / (span.stop - span.start)
+    for text in wording.in_place_of(compound):
+        form = Form(number, tokens := cut(text), form_ids(tokens, vocabulary))
+        yield WithForms(way.output._replace(
+            ids=[*ids[: own.start], *form.ids, *ids[own.stop :]],
+            forms=[*forms[: own.start], *[number] * len(form.ids), *forms[own.stop :]],
+            attention=np.vstack([attention[: own.start], *[row / row.sum()] * len(form.ids), attention[own.stop :]]),
+        ), [*way.forms, form])
+
+
+def _words(pieces: Sequence[str]) -> Iterator[slice]:
+    """The pieces of each, without the marks around it."""
+    starts = [place for place, piece in enumerate(pieces) if not place or piece.startswith(STARTS_WORD)]
+    for start, stop in zip(starts, [*starts[1:], len(pieces)], strict=True):
+        if own := [place for place in range(start, stop) if any(map(str.isalnum, pieces[place]))]:
+            yield slice(own[0], own[-1] + 1)
+
+
+def _own_words(words: Sequence[slice], shares: np.ndarray, part_share: float) -> slice | None:
+    """The run of words that attend to a term, or else the word of which a piece does."""
     by_word = [float(shares[word].mean()) for word in words]
     if max(by_word, default=0) < LEAST_SHARE:
-        return None
+        best = max(words, key=lambda word: shares[word].max(), default=None)
+        return best if best and shares[best].max() >= LEAST_SHARE else None
     first = last = int(np.argmax(by_word))
-    while first and by_word[first - 1] >= PART_SHARE:
+    while first and by_word[first - 1] >= part_share:
         first -= 1
-    while last + 1 < len(by_word) and by_word[last + 1] >= PART_SHARE:
+    while last + 1 < len(by_word) and by_word[last + 1] >= part_share:
         last += 1
-    return slice(words[first][0], words[last][-1] + 1)
-
-
-def _likest_form(task: Task, term: int, own: str, pieces: Sequence[str]) -> int:
-    """Of several forms, the one that ends most like the model's own word is likeliest to fit the sentence."""
-    def shared_ending(number: int) -> int:
-        return len(commonprefix([own[::-1], "".join(pieces[piece] for piece in task.forms[number].ids)[::-1]]))
-
-    return max((number for number, form in enumerate(task.forms) if form.term == term), key=shared_ending)
+    return slice(words[first].start, words[last].stop)

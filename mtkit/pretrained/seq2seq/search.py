@@ -1,24 +1,26 @@
 """Translating a batch of sentences with a pretrained model, so that each holds its terms. No torch here.
 
 A sentence is first searched freely. If its beam then has no translation with all its terms, they are put in place of
-the model's own words. Only one in which a term has no such words goes to mtkit's constrained search.
+the model's own words, and also planted in the source. Only where both fail does mtkit's constrained search run.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from mtkit.decoding.options import SearchOptions
-from mtkit.decoding.protocol import Constraint, Hypothesis, Request, weighted_sum
+from mtkit.decoding.protocol import Features, Hypothesis, Request, weighted_sum
 from mtkit.neural.search.decoder import NETWORK_WEIGHTS, TERM_PLACEMENT, neural_features
 from mtkit.neural.search.tasks import Task
 from mtkit.pretrained.seq2seq.description import Description
-from mtkit.pretrained.seq2seq.engine import Engine, Output, beam_width, encoder_ids
+from mtkit.pretrained.seq2seq.engine import Engine, Output, WithForms, beam_width, encoder_ids
 from mtkit.pretrained.seq2seq.engines import Engines
 from mtkit.pretrained.seq2seq.families import Frame
+from mtkit.pretrained.seq2seq.missing import missing_terms
+from mtkit.pretrained.seq2seq.planting import planted
 from mtkit.pretrained.seq2seq.reading import Reading, read, task_of
 from mtkit.pretrained.seq2seq.replacing import with_terms
 from mtkit.pretrained.seq2seq.spelling import spell
-from mtkit.text.written import respelt
 
 
 @dataclass
@@ -59,12 +61,12 @@ class Search:
             first = replace(self._whole_beam, links=True)
         self._search_freely(fast, [*waiting(False), *waiting(True)], first)
         self._search_freely(fast, waiting(False), options, bars_unknown=True)
-        self._replace_words(fast, waiting(True))
+        self._mend(fast, [one for one in waiting(True) if one.nearest])
         if rest := waiting(True):
             results = self._engines.for_terms().search([one.task for one in rest], self._frame, options)
             for sentence, outputs in zip(rest, results, strict=True):
-                self._take(sentence, outputs, as_they_are=True)
-        return [sentence.found[: options.nbest] for sentence in sentences]
+                self._take(sentence, (WithForms(one, sentence.task.forms) for one in outputs), as_they_are=True)
+        return [sentence.found for sentence in sentences]
 
     def _search_freely(
         self, engine: Engine, sentences: Sequence[_Sentence], options: SearchOptions, bars_unknown: bool = False
@@ -72,55 +74,58 @@ class Search:
         tasks = [sentence.free_task for sentence in sentences]
         results = engine.search(tasks, self._frame, options, bars_unknown) if tasks else []
         for sentence, outputs in zip(sentences, results, strict=True):
-            self._take(sentence, outputs)
+            self._take(sentence, map(WithForms, outputs))
 
-    def _replace_words(self, engine: Engine, sentences: Sequence[_Sentence]) -> None:
-        pieces = self._model.target.pieces
-        mended = [(one, output) for one in sentences
-                  if one.nearest and (output := with_terms(one.nearest, one.task, one.missing, pieces))]
-        pairs = [(encoder_ids(sentence.task), output.ids) for sentence, output in mended]
-        values = engine.score(pairs, self._frame, self._options) if pairs else []
-        for (sentence, output), value in zip(mended, values, strict=True):
-            self._take(sentence, [output._replace(log_probability=value)])
+    def _mend(self, engine: Engine, sentences: Sequence[_Sentence]) -> None:
+        """Each way to write a sentence with its terms is scored as a translation of the true source."""
+        ways = [[*self._replaced(one), *found]
+                for one, found in zip(sentences, self._from_planted(engine, sentences), strict=True)]
+        pairs = [(encoder_ids(one.task), way.output.ids) for one, own in zip(sentences, ways, strict=True)
+                 for way in own]
+        values = iter(engine.score(pairs, self._frame, self._options) if pairs else [])
+        for sentence, own in zip(sentences, ways, strict=True):
+            self._take(sentence, [WithForms(output._replace(log_probability=next(values)), forms)
+                                  for output, forms in own])
 
-    def _take(self, sentence: _Sentence, outputs: Sequence[Output], as_they_are: bool = False) -> None:
-        """The distinct translations, best first, that are whole and hold the sentence's terms."""
-        terms, penalty = sentence.request.constraints, self._options.length_penalty
+    def _replaced(self, sentence: _Sentence) -> list[WithForms]:
+        assert sentence.nearest
+        terms = [(sentence.request.constraints[term], slice(*sentence.task.spans[term])) for term in sentence.missing]
+        return with_terms(sentence.nearest, terms, self._model.target, self._language)
+
+    def _from_planted(self, engine: Engine, sentences: Sequence[_Sentence]) -> Iterator[list[WithForms]]:
+        """For each sentence, the best translation with all its terms, if there is one."""
+        sources = [planted(sentence.task, sentence.missing, self._model.longest) for sentence in sentences]
+        options = replace(self._whole_beam, links=True)
+        results = engine.search([source.task for source in sources], self._frame, options) if sources else []
+        for sentence, source, outputs in zip(sentences, sources, results, strict=True):
+            sound = (output for output in map(source.for_source, outputs) if self._is_sound(output, sentence))
+            yield list(map(WithForms, islice(sound, 1)))
+
+    def _is_sound(self, output: Output, sentence: _Sentence) -> bool:
+        tokens, links, is_whole = spell(output, (), sentence.reading, self._model, self._language)
+        return is_whole and not missing_terms(tokens, links, sentence.request.constraints, self._language)
+
+    def _take(self, sentence: _Sentence, ways: Iterable[WithForms], as_they_are: bool = False) -> None:
+        """The best distinct translations that are whole and hold the sentence's terms."""
+        terms, weights = sentence.request.constraints, self._options.weights or NETWORK_WEIGHTS
+        scored = [(weighted_sum(weights, features := self._features(output, bool(terms))), features, output, forms)
+                  for output, forms in ways]
         distinct: dict[tuple[str, ...], Hypothesis] = {}
-        for output in outputs:
-            tokens, links, is_whole = spell(output, sentence.task.forms, sentence.reading, self._model, self._language)
-            missing = [] if as_they_are else _missing_terms(tokens, terms)
+        for score, features, output, forms in sorted(scored, key=lambda entry: -entry[0]):
+            tokens, links, is_whole = spell(output, forms, sentence.reading, self._model, self._language)
+            missing = [] if as_they_are else missing_terms(tokens, links, terms, self._language)
             if missing and is_whole and (sentence.nearest is None or len(missing) < len(sentence.missing)):
                 sentence.nearest, sentence.missing = output, missing
             if as_they_are or is_whole and not missing:
-                length = len(self._frame.target) + len(output.ids) + 1
-                features = neural_features(output.log_probability, length, penalty)
-                features |= {TERM_PLACEMENT: (output.guidance / length**penalty,)} if terms else {}
-                score = weighted_sum(self._options.weights or NETWORK_WEIGHTS, features)
                 distinct.setdefault(tuple(tokens), Hypothesis(tokens, features, score, links))
-        sentence.found = sorted(distinct.values(), key=lambda hypothesis: -hypothesis.score)
+            if len(distinct) == self._options.nbest:
+                break
+        sentence.found = list(distinct.values())
 
-
-def _missing_terms(tokens: list[str], terms: Sequence[Constraint]) -> list[int]:
-    """Each needs words of its own. One that starts the sentence with a capital gets the spelling that was asked for."""
-    free: list[str | None] = list(tokens)
-    missing = []
-    for number, term in sorted(enumerate(terms), key=lambda entry: -max(map(len, entry[1].alternatives))):
-        places = ((start, form) for form in term.alternatives for start in range(len(free) - len(form) + 1)
-                  if _stands_at(free, start, form))
-        if (place := next(places, None)) is None:
-            missing.append(number)
-            continue
-        start, form = place
-        free[start : start + len(form)] = [None] * len(form)
-        if form and not start:
-            tokens[0] = respelt(tokens[0], form[0])
-    return missing
-
-
-def _stands_at(tokens: Sequence[str | None], start: int, form: Sequence[str]) -> bool:
-    own = tokens[start : start + len(form)]
-    return own == list(form) or not start and own == [form[0][:1].upper() + form[0][1:], *form[1:]]
+    def _features(self, output: Output, has_terms: bool) -> Features:
+        length, penalty = len(self._frame.target) + len(output.ids) + 1, self._options.length_penalty
+        features = neural_features(output.log_probability, length, penalty)
+        return features | ({TERM_PLACEMENT: (output.guidance / length**penalty,)} if has_terms else {})
 
 
 def _untranslated(request: Request) -> Hypothesis:

@@ -13,11 +13,13 @@ from mtkit.system.spans.showing import Showing
 _WITH_APOSTROPHE = {"en": "it's", "fr": "l'on", "it": "l'uomo"}
 
 
-def adapt_to(model: Capabilities, chain: TextChain) -> tuple[KnownWords, Showing]:
+def adapt_to(model: Capabilities, chain: TextChain, exact_terms: bool) -> tuple[KnownWords, Showing]:
     can_read = None if chain.has_own_steps else _reading_test(model.knows, chain)
     first_words = chain.preparation.first_words if chain.preparation else None
+    # A network that has learnt to use hints writes better around them, even where the listed form is then demanded.
+    gives_hints = model.reads_hints and not (exact_terms and model.reads_text)
     showing = Showing(chain.preparation is not None, model.constraints != "free", chain.reads_raw_text,
-                      can_read or (lambda text: False), model.reads_text, model.reads_hints)
+                      can_read or (lambda text: False), model.reads_text, gives_hints)
     if can_read and chain.reads_raw_text and not chain.preparation and not model.reads_text:
         # Its training text was not normalised, and may have had only curly apostrophes. Asking loads the tokeniser.
         sample = _WITH_APOSTROPHE.get(base_language(chain.source_language), "'")

@@ -12,7 +12,7 @@ from mtkit.system.spans.kept import NUMBER, TERM, Fixed
 from mtkit.system.spans.masking import Prepared, Slot
 from mtkit.system.spans.numbers import NumberStyle, bare_figure, quantity_at, value_of
 from mtkit.system.spans.showing import STAND_INS
-from mtkit.system.terms.inflected import inflected
+from mtkit.text.inflection import holds_term, inflected
 from mtkit.text.spans import Span, locate
 
 _CURRENCY_FIRST = regex.compile(r"([A-Z]*\p{Sc})\s?(.*\d)")
@@ -103,7 +103,7 @@ class Draft:
         found = [
             (any(word.sources.intersection(slot.tokens) for word in self.words[start : start + length]),
              length, -abs(start - expected), start, form)
-            for start, length, form in _occurrences(slot, tokens, lemma)
+            for start, length, form in _occurrences(slot, tokens, self.words, lemma)
         ]
         if found:
             _, length, _, start, form = max(found)
@@ -195,7 +195,9 @@ class Draft:
         self.repairs.append(f"put in {slot.fixed.forms[0]}")
 
 
-def _occurrences(slot: Slot, tokens: list[str], lemma: Callable[[str], str] | None) -> Iterator[tuple[int, int, str]]:
+def _occurrences(
+    slot: Slot, tokens: list[str], words: Sequence[Word], lemma: Callable[[str], str] | None
+) -> Iterator[tuple[int, int, str]]:
     """The start, the length and the text of each. Whoever lists several forms of a term allows no other."""
     is_shown_term = slot.fixed.kind == TERM and not slot.is_hidden
     forms = slot.fixed.forms if is_shown_term else [slot.fixed.forms[0]] * len(slot.alternatives)
@@ -204,9 +206,11 @@ def _occurrences(slot: Slot, tokens: list[str], lemma: Callable[[str], str] | No
         for start, token in enumerate(tokens):
             if token == alternative[0] and tokens[start : start + size] == alternative:
                 yield start, size, form
-            elif lemma and slot.is_hinted and len(forms) == 1 and (
-                    text := inflected(form, alternative, tokens[start : start + size], lemma)):
-                yield start, size, text
+            elif lemma and slot.is_hinted and len(forms) == 1:
+                if text := inflected(form, alternative, tokens[start : start + size], lemma):
+                    yield start, size, text
+                elif holds_term(alternative, token, words[start].sources, slot.tokens):
+                    yield start, size, token
 
 
 def _parts(word: Word) -> Iterator[Word]:
