@@ -25,6 +25,7 @@ gpu_targets += mono.src
 include stages/alignment.mk
 include stages/guidance.mk
 include stages/neural.mk
+include stages/ensemble.mk
 include stages/side_systems.mk
 include stages/given_systems.mk
 $(call require_system,REVERSE_SYSTEM,$(TGT),$(SRC),)
@@ -43,6 +44,4 @@ mixed.pairs: pairs synthetic.pairs settings/RATIO
 	for _ in $$(seq $$((synthetic > real ? (synthetic + real - 1) / real : 1))); do cat pairs; done > $@.part
 	cat synthetic.pairs >> $@.part
 
-model = neural-model
-model_ready = training-finished
 include stages/system.mk

@@ -7,6 +7,7 @@ include stages/languages.mk
 include stages/alignment.mk
 include stages/guidance.mk
 include stages/neural.mk
+include stages/ensemble.mk
 
 factored_data = allowed
 
@@ -14,6 +15,4 @@ ifneq ($(has_mono),)
 $(warning note: --mono is not used, since a neural model trains on pairs; back-translate that text to use it)
 endif
 
-model = neural-model
-model_ready = training-finished
 include stages/system.mk

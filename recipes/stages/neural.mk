@@ -15,7 +15,7 @@ LEARN_BPE = learn-bpe --type $(UNITS) -s $(MERGES)
 ## more flags for train-nmt, such as --max-updates 20000
 TRAIN_FLAGS =
 ## trains a model directory; the pairs, --dev SRC TGT, --codes FILE and --output DIR are added as arguments
-TRAIN = train-nmt $(call unless_overridden,--arch $(ARCH) --preset $(SIZE) --seed $(SEED) $(more_flags)) $(TRAIN_FLAGS)
+TRAIN = train-nmt $(call unless_overridden,--arch $(ARCH) --preset $(SIZE) --seed $(network_seed) $(more_flags)) $(TRAIN_FLAGS)
 ## where the network runs: cpu, cuda or cuda:N (default: CUDA when present, and cuda in a job with GPUS)
 DEVICE =
 
@@ -23,6 +23,7 @@ $(call require_choice,PRESET,default best)
 $(call require_choice,UNITS,bpe sentencepiece char word)
 $(if $(and $(on_slurm),$(filter-out 1,$(NODES)),$(call replaced,TRAIN)),\
     $(warning note: NODES has no effect on a TRAIN of your own; give train-nmt's flags in TRAIN_FLAGS))
+network_seed = $(SEED)
 best_flags = --max-epochs 20 --dropout 0.25 --batch-tokens 4096
 char_flags = --max-length 600
 more_flags = $(threads) $(device) $($(PRESET)_flags) $($(UNITS)_flags)
@@ -46,16 +47,26 @@ codes: $(training_pairs) settings/LEARN_BPE $(call optional_setting,other_pairs)
 
 # train-nmt decides whether it can resume, and else renames the folder. For another trainer's model that is done here.
 export MTKIT_SET_ASIDE = yes
-training-started: $(training_pairs) $(codes) $(dev_sides) $(guiding_links) settings/TRAIN \
+training_inputs = $(training_pairs) $(codes) $(dev_sides) $(guiding_links) settings/TRAIN \
     $(call optional_setting,guiding_links) $(call optional_setting,hint_flags) \
     $(call optional_setting,other_pairs) $(call optional_setting,source_flags)
-	number=1; while [ -e neural-model.$$number ]; do number=$$((number + 1)); done # bookkeeping
-	if [ -e neural-model ] && [ ! -e neural-model/checkpoint/state.safetensors ]; then # bookkeeping
-	    mv neural-model neural-model.$$number # bookkeeping
-	    echo "$(RECIPE): the earlier model is kept as $$PWD/neural-model.$$number" >&2 # bookkeeping
-	fi # bookkeeping
-	touch $@
+
+define start_training
+number=1; while [ -e $1.$$number ]; do number=$$((number + 1)); done # bookkeeping
+if [ -e $1 ] && [ ! -e $1/checkpoint/state.safetensors ]; then # bookkeeping
+    mv $1 $1.$$number # bookkeeping
+    echo "$(RECIPE): the earlier model is kept as $$PWD/$1.$$number" >&2 # bookkeeping
+fi # bookkeeping
+touch $@
+endef
+
+define finish_training
+$(launcher) $(TRAIN) $(training_pairs) --dev $(dev_sides) $(codes:%=--codes %) $(strip $(source_flags) $(guiding_links:%=--links %) $(hint_flags)) --output $1
+touch $@
+endef
+
+training-started: $(training_inputs)
+	$(call start_training,neural-model)
 
 training-finished: training-started
-	$(launcher) $(TRAIN) $(training_pairs) --dev $(dev_sides) $(codes:%=--codes %) $(strip $(source_flags) $(guiding_links:%=--links %) $(hint_flags)) --output neural-model
-	touch $@
+	$(call finish_training,neural-model)

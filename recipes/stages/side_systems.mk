@@ -9,7 +9,7 @@ REVERSE_SYSTEM =
 REVERSE_SETTINGS =
 
 # Those of the user's variables that the other recipe gets too.
-nmt_variables = $(call passed_on,ARCH SIZE PRESET UNITS MERGES LEARN_BPE TRAIN_FLAGS TRAIN GUIDED) HINTS=no \
+nmt_variables = $(call passed_on,ARCH SIZE PRESET UNITS MERGES LEARN_BPE TRAIN_FLAGS TRAIN GUIDED) HINTS=no NETWORKS=1 \
     $(if $(recording),,$(addprefix DEVICE=,$(job_device)))
 resource_variables = $(if $(recording),,$(call passed_on,THREADS MAX_MEMORY))
 reverse_is_neural = $(filter nmt,$(reverse_recipe))
