@@ -53,6 +53,8 @@ def lines(path):
 @pytest.mark.parametrize(("name", "more", "message"), [
     ("backtranslate", [], "give it with --mono"),
     ("distill", ["--teacher=owner/model", "--mono=mono.de"], "give that with --mono-source"),
+    ("nmt", ["NETWORKS=0"], "NETWORKS cannot be '0'"),
+    ("nmt", ["NETWORKS=2", "TRAIN_FLAGS=--seed 3"], "gives each network its own seed"),
     ("pbsmt", ["FACTOR_LM=2"], "add --factors"),
     ("pbsmt", ["--tgt=de,nl"], "expected a language code"),
 ])
@@ -90,6 +92,30 @@ def test_each_corpus_serves_the_target_languages_that_it_has(data):
 def test_a_transformer_gets_links_and_hints_where_it_can_take_them(data, more, flags):
     command = next(line for line in recipe("nmt", data, *more, "-n").stdout.splitlines() if "train-nmt" in line)
     assert " ".join(command.partition("--codes codes")[2].partition("--output")[0].split()) == flags
+
+
+@pytest.mark.parametrize(("name", "more", "networks"), [
+    ("nmt", [], 1),
+    ("nmt", ["PRESET=best"], 2),
+    ("nmt", ["PRESET=best", "NETWORKS=1"], 1),
+    ("nmt", ["PRESET=best", "TRAIN_FLAGS=--seed=4"], 1),
+    ("backtranslate", ["--mono=mono.de", "NETWORKS=3"], 3),
+])
+def test_a_system_is_built_of_as_many_networks_as_were_asked_for(data, name, more, networks):
+    plan = recipe(name, data, *more, "-n").lines
+    folders = ["neural-model", "neural-model-2", "neural-model-3"][:networks]
+    assert [line.split()[-1] for line in plan if "train-nmt" in line] == folders
+    assert any(line.startswith(f"build-system {' '.join(folders)} --src") for line in plan)
+
+
+@pytest.mark.thorough
+def test_another_network_is_added_to_finished_work_from_the_next_seed(data):
+    recipe("nmt", data, *BRIEFLY, "--seed=5")
+    assert recipe("nmt", data, *BRIEFLY, "--seed=5", "NETWORKS=2").stderr.count("+ train-nmt") == 1
+    recipe("nmt", data, *BRIEFLY, "--seed=6", work="next")
+    first, second, alone = ((data / folder / "weights.safetensors").read_bytes() for folder in (
+        "work/system/models/main", "work/system/models/model2", "next/system/models/main"))
+    assert first != second == alone
 
 
 @pytest.mark.thorough
