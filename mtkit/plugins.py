@@ -17,7 +17,7 @@ TOOLS_BY_STAGE = {
     "Word alignment": ("align", "symmetrize", "aer"),
     "Statistical models": (
         "extract-phrases", "score-phrases", "extract-rules", "train-lm", "score-lm", "learn-classes",
-        "compile-grammar", "compile-model", "estimate-needs",
+        "train-joint-model", "compile-grammar", "compile-model", "estimate-needs",
     ),
     "Neural models": ("train-nmt", "score-pairs", "pick-translations", "import-model", "export-model"),
     "Translating": ("decode-beam", "build-system", "translate", "lookup-tm", "serve", "edit-corrections"),

@@ -51,11 +51,16 @@ def inlined(function: Function) -> Function:
     return _compile_step(function, forceinline=True)
 
 
-def _compile_step(function: Function, forceinline: bool) -> Function:
+def summing(function: Function) -> Function:
+    """An `inlined` step whose sums may be taken in any order, so that they can use vector instructions."""
+    return _compile_step(function, forceinline=True, fastmath={"reassoc", "contract", "nnan", "nsz"})
+
+
+def _compile_step(function: Function, **options: object) -> Function:
     if IS_INTERPRETED:
         return cast(Function, interpreted_step(function))
     jit: Any = numba.njit
-    return cast(Function, jit(forceinline=forceinline, error_model="numpy", **CALLED_FROM_KERNELS)(function))
+    return cast(Function, jit(error_model="numpy", **CALLED_FROM_KERNELS, **options)(function))
 
 
 class _Announcer(event.Listener):

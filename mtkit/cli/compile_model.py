@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                        help="an operation sequence model: train-lm's of what extract-phrases --operations writes")
     parts.add_argument("--class-operations", action="append", default=[], nargs=3,
                        metavar=("ARPA", "SRC_CLASSES", "TGT_CLASSES"), help="the same, over word classes")
+    parts.add_argument("--joint-model", metavar="FILE", help="a neural joint model, as train-joint-model writes it")
     parts.add_argument("--reordering", metavar="FILE", help="an msd-bidirectional-fe reordering table")
     parts.add_argument("--reordering-model", choices=["wbe", "hier"], default="wbe",
                        help="how that table was extracted (default: %(default)s)")
@@ -86,8 +87,8 @@ def _check_usage(args: argparse.Namespace) -> None:
     has_rules = bool(args.rules or args.own_rules and not args.model)
     if [bool(args.model), bool(args.phrases), has_rules].count(True) != 1:
         raise UsageError("give one of MOSES_INI, --phrases and --rules; --own-rules goes alone or with a grammar")
-    for_phrases = ("reordering", "operations", "class_operations", "split_unknown", "feature", "factors",
-                   "lemma_phrases", "factor_lm")
+    for_phrases = ("reordering", "operations", "class_operations", "joint_model", "split_unknown", "feature",
+                   "factors", "lemma_phrases", "factor_lm")
     for_new_models = ("lm", "class_lm", "count_features", "max_span", *for_phrases)
     for name in for_new_models if args.model else for_phrases if has_rules else ("max_span",):
         if getattr(args, name):
@@ -110,6 +111,7 @@ def _new_model(args: argparse.Namespace) -> "ModelConfig":
         language_models=args.lm,
         class_models=args.class_lm,
         operation_models=[*([path] for path in args.operations), *args.class_operations],
+        joint_model=args.joint_model,
         reordering=args.reordering,
         reordering_model=args.reordering_model,
         count_features=args.count_features,

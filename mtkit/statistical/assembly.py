@@ -11,6 +11,7 @@ from mtkit.statistical.config import CHART_SEARCH, COUNT_BINS, SPLIT_UNKNOWN, Ki
 DISTORTION_LIMIT = 6
 TABLE_LIMIT = 20
 GLUE_SPAN = 1000
+JOINT_WEIGHT, JOINT_BEAM = 0.3, 1500  # With a joint model few hypotheses recombine, so more have to be kept.
 OPERATIONS_WEIGHT = 0.1
 OPERATIONS_WORD_BONUS = 0.15  # makes up for what such a model charges each word, so that the output keeps its length
 
@@ -21,6 +22,7 @@ class ModelParts:
     language_models: Sequence[str]
     class_models: Sequence[Sequence[str]] = ()  # ARPA file, classes file
     operation_models: Sequence[Sequence[str]] = ()  # ARPA file, and perhaps files of source and of target classes
+    joint_model: str | None = None
     reordering: str | None = None
     reordering_model: str = "wbe"
     count_features: bool = False
@@ -61,6 +63,8 @@ def assemble(parts: ModelParts) -> ModelConfig:
     for number, files in enumerate(parts.operation_models):
         settings = dict(zip(("path", "source-classes", "classes"), files, strict=False))
         features.append((Kind.OPERATIONS.value, f"OperationSequence{number}", settings, [OPERATIONS_WEIGHT]))
+    if parts.joint_model:
+        features.append((Kind.JOINT.value, "JointModel0", {"path": parts.joint_model}, [JOINT_WEIGHT]))
     if parts.count_features:
         features.append((Kind.COUNTS.value, "PhraseCount0", {}, [0.0] * len(COUNT_BINS)))
     features += [(name, f"{name}0", {}, [0.1] * load_phrase_feature(name).size) for name in parts.plug_ins]
@@ -74,6 +78,8 @@ def assemble(parts: ModelParts) -> ModelConfig:
                      "max-chart-span": spans}
     else:
         sections["distortion-limit"] = [str(DISTORTION_LIMIT)]
+    if parts.joint_model:
+        sections["stack"] = [str(JOINT_BEAM)]
     if parts.split_unknown:
         sections[SPLIT_UNKNOWN] = ["yes"]
     if parts.lemma_table:

@@ -48,7 +48,7 @@ class OptionCollector:
     def collect(self, request: Request, rankings: Sequence[Ranking]) -> Options:
         by_factor = self._by_factor(request)
         words, arrays = by_factor[0], self._from_tables(by_factor, rankings)
-        options = Options(self._model, self._spellings, arrays, self._spellings.encode(words))
+        options = Options(self._model, self._spellings, arrays, words)
         is_unknown = np.ones(len(words), np.bool_)
         is_unknown[arrays.spans[arrays.spans[:, 1] - arrays.spans[:, 0] == 1, 0]] = False
         for constraint in request.constraints:

@@ -26,6 +26,7 @@ class Kind(Enum):
     DISTORTION = "Distortion"
     LANGUAGE_MODEL = "KENLM"
     OPERATIONS = "OperationSequence"
+    JOINT = "JointModel"
     UNKNOWN_WORDS = "UnknownWordPenalty"
     WORDS = "WordPenalty"
     PHRASES = "PhrasePenalty"
@@ -35,7 +36,7 @@ class Kind(Enum):
 
 
 _KINDS = {kind.value.lower(): kind for kind in Kind}
-_STATEFUL = (Kind.REORDERING, Kind.DISTORTION, Kind.LANGUAGE_MODEL, Kind.OPERATIONS)
+_STATEFUL = (Kind.REORDERING, Kind.DISTORTION, Kind.LANGUAGE_MODEL, Kind.OPERATIONS, Kind.JOINT)
 _REPEATABLE = (Kind.LANGUAGE_MODEL, Kind.OPERATIONS, Kind.TABLE, Kind.PLUG_IN)
 _SIZES = {Kind.REORDERING: 6, Kind.COUNTS: len(COUNT_BINS)}
 _COMMON_SETTINGS = ("num-features", "tuneable")
@@ -44,6 +45,7 @@ _SETTINGS = {
     Kind.REORDERING: ("path", "type", "input-factor", "output-factor"),
     Kind.LANGUAGE_MODEL: ("path", "classes", "factor", "order", "lazyken", "load"),
     Kind.OPERATIONS: FILE_SETTINGS,
+    Kind.JOINT: ("path",),
 }
 _REORDERING_TYPE = re.compile(r"(wbe-|phrase-|hier-)?msd-bidirectional-fe(-allff)?")
 # These change only what Moses prints or how it prunes, and none changes a translation's score.
@@ -190,7 +192,7 @@ class ModelConfig:
             if (value := " ".join(self.ini.sections.get(section, []))) not in ("", *allowed):
                 raise self.error(f"[{section}] {value} is not supported; use {' or '.join(allowed) or 'none'}")
         for feature in self.features if self.is_grammar else ():
-            if feature.kind in (Kind.REORDERING, Kind.DISTORTION, Kind.OPERATIONS, Kind.PLUG_IN):
+            if feature.kind in (Kind.REORDERING, Kind.DISTORTION, Kind.OPERATIONS, Kind.JOINT, Kind.PLUG_IN):
                 raise self.error(f"{feature.line.type} is not supported in a grammar; remove it")
             if feature.line.settings.get("output-factor", "0") != "0":
                 raise self.error(f"{feature.name}'s output factors are not supported in a grammar; keep only 0")

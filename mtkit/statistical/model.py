@@ -13,6 +13,7 @@ from mtkit.arrays.store import map_arrays, save_arrays
 from mtkit.arrays.vocabulary import Vocabulary, WordTable
 from mtkit.formats.arpa_reader import ArpaReader
 from mtkit.formats.escapes import unescape
+from mtkit.formats.joint_model import parse_joint_model
 from mtkit.formats.packed_table import read_packed
 from mtkit.formats.table_kinds import is_packed
 from mtkit.formats.table_reader import Rows, read_table
@@ -20,6 +21,7 @@ from mtkit.formats.word_classes import parse_word_classes
 from mtkit.lm.lookup import LanguageModels, Lexicon
 from mtkit.statistical.config import Feature, Kind, ModelConfig
 from mtkit.statistical.factoring import Factoring
+from mtkit.statistical.joint.tables import JointArrays, joint_arrays
 from mtkit.statistical.operations.kernels import OperationTable
 from mtkit.statistical.operations.tables import operation_table
 from mtkit.statistical.table_arrays import PhraseTable, ReorderingTable, save_phrase_table, save_reordering_table
@@ -59,6 +61,7 @@ class PhraseModel:
     language_models: LanguageModels  # Their automaton holds the operation sequence models too.
     operations: Sequence[OperationTable]
     edges: np.ndarray  # as LanguageModels has them, for both kinds
+    joint: JointArrays | None
 
     @classmethod
     def build(cls, config: ModelConfig, read: ReadFile, folder: Path, max_memory: int, threads: int) -> None:
@@ -71,6 +74,9 @@ class PhraseModel:
             save_reordering_table(folder, "reordering", rows, Workspace(max_memory, threads))
         lexicons = save_words(config, read, vocabulary, folder, max_memory).lexicons
         _save_operations(config, read, vocabulary, lexicons[len(config.all_of(Kind.LANGUAGE_MODEL)) :], folder)
+        for feature in config.all_of(Kind.JOINT):
+            network = parse_joint_model(read(feature, "path"), str(config.file_of(feature)))
+            save_arrays(folder, "joint", joint_arrays(network))
 
     @classmethod
     def map(cls, config: ModelConfig, folder: Path) -> Self:
@@ -83,8 +89,9 @@ class PhraseModel:
         operations = [map_arrays(folder, f"operations{number}", OperationTable)
                       for number in range(len(config.all_of(Kind.OPERATIONS)))]
         words = map_arrays(folder, "words", Words)
+        joint = map_arrays(folder, "joint", JointArrays) if config.all_of(Kind.JOINT) else None
         return cls(config, Factoring.of(config), words, tables, reordering, _of_words(ngrams, config), operations,
-                   ngrams.edges)
+                   ngrams.edges, joint)
 
 
 def lm_ids_of(tokens: Sequence[str], language_models: LanguageModels, factoring: Factoring) -> np.ndarray:

@@ -9,6 +9,9 @@ from mtkit.arrays.hashing import ABSENT
 from mtkit.arrays.vocabulary import Vocabulary
 from mtkit.decoding.protocol import Link
 from mtkit.formats.escapes import escape_bars, unescape
+from mtkit.statistical.joint.affiliation import LinkedPairs
+from mtkit.statistical.joint.scoring import WITHOUT_MODEL, JointTerms
+from mtkit.statistical.joint.tables import joint_terms
 from mtkit.statistical.model import PhraseModel, lm_ids_of
 from mtkit.statistical.operations.kernels import Pairs
 from mtkit.statistical.operations.tables import Encoded, encode
@@ -46,7 +49,7 @@ class Spellings(dict[int, str]):
 class Options:
     """One sentence's options. Words that the model lacks get ids after its own."""
 
-    def __init__(self, model: PhraseModel, spellings: Spellings, arrays: OptionArrays, source: np.ndarray) -> None:
+    def __init__(self, model: PhraseModel, spellings: Spellings, arrays: OptionArrays, source: Sequence[str]) -> None:
         self.arrays, self._source = arrays, source
         self.added_links: list[list[Link]] = []
         self._model, self._spellings = model, spellings
@@ -55,9 +58,7 @@ class Options:
         self._new_ids: dict[str, int] = {}
 
     def target(self, option: int) -> list[str]:
-        words = self.arrays.words[option, : self.arrays.lengths[option]].tolist()
-        first_new = self._first_new_word
-        return [self._spellings[word] if word < first_new else self._new_words[word - first_new] for word in words]
+        return self._spelt(self.arrays.words[option, : self.arrays.lengths[option]])
 
     def links(self, option: int) -> list[Link]:
         """Counted from the start of each phrase."""
@@ -85,8 +86,18 @@ class Options:
             return []
         arrays = self.arrays
         targets = np.where(arrays.words < self._first_new_word, arrays.words, np.int32(ABSENT))
-        pairs = Pairs(self._source, arrays.spans, targets, arrays.lengths, *self._all_links())
+        pairs = Pairs(self._spellings.encode(self._source), arrays.spans, targets, arrays.lengths, *self._all_links())
         return [encode(table, pairs) for table in self._model.operations]
+
+    def joint_terms(self) -> JointTerms:
+        if self._model.joint is None:
+            return WITHOUT_MODEL
+        arrays = self.arrays
+        is_word = np.arange(arrays.words.shape[1]) < arrays.lengths[:, None]
+        distinct, words = np.unique(arrays.words[is_word], return_inverse=True)
+        target_starts = np.pad(arrays.lengths, (1, 0)).cumsum(dtype=np.int64)
+        pairs = LinkedPairs(arrays.spans[:, 0].copy(), target_starts, *self._all_links())
+        return joint_terms(self._model.joint, self._source, self._spelt(distinct), words, pairs)
 
     def add(self, phrases: Sequence[tuple[int, int, Sequence[str]]]) -> np.ndarray:
         """Append options for (start, end, target), and return their features, all 0, for the caller to set."""
@@ -98,6 +109,10 @@ class Options:
             self.added_links.append(diagonal_links(end - start, len(target)))
         self.arrays = concatenate([self.arrays, added])
         return self.arrays.features[-count:]
+
+    def _spelt(self, words: np.ndarray) -> list[str]:
+        first = self._first_new_word
+        return [self._spellings[word] if word < first else self._new_words[word - first] for word in words.tolist()]
 
     def _all_links(self) -> tuple[np.ndarray, np.ndarray]:
         """What `links` gives, in one array, and each option's part of it."""

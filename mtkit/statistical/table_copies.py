@@ -15,7 +15,8 @@ from mtkit.streams import open_output, read_blocks
 from mtkit.streams.reading import Block, open_input
 
 STORED_NAMES = {Kind.TABLE: "phrase-table{}.gz", Kind.REORDERING: "reordering-table{}.gz",
-                Kind.LANGUAGE_MODEL: "lm{}.arpa.gz", Kind.OPERATIONS: "operations{}.arpa.gz"}
+                Kind.LANGUAGE_MODEL: "lm{}.arpa.gz", Kind.OPERATIONS: "operations{}.arpa.gz",
+                Kind.JOINT: "joint-model{}.gz"}
 
 
 class Storing(NamedTuple):

@@ -1,6 +1,6 @@
 # From word links to untuned-model: a phrase table, its reordering table and the language models, packed together.
 
-## default, or best, which is slower and sets WORD_CLASSES, OPERATIONS and UNKNOWN_WORDS
+## default, or best, which is slower and sets WORD_CLASSES, OPERATIONS, JOINT_MODEL and UNKNOWN_WORDS
 PRESET = default
 ## how phrase probabilities are smoothed: good-turing, kneser-ney or none
 SMOOTHING = good-turing
@@ -16,6 +16,10 @@ TRAIN_CLASS_LM = train-lm -o 7 $(threads) $(memory)
 OPERATIONS = $(operations_of_preset)
 ## sequences of operations to an ARPA language model
 TRAIN_OPERATIONS = train-lm -o 5 $(threads) $(memory)
+## yes adds a small network that scores each word in its source and target context; or no (default: by PRESET)
+JOINT_MODEL = $(if $(is_best),yes,no)
+## writes that network; source, target and links are added as arguments
+TRAIN_JOINT_MODEL = train-joint-model --seed $(SEED) $(memory)
 ## split translates an unknown word by its known parts or by another form of it; or copy (default: by PRESET)
 UNKNOWN_WORDS = $(unknown_words_of_preset)
 ## builds the model directory; the tables and --output DIR are added as arguments
@@ -30,6 +34,7 @@ classes_of_preset = $(if $(is_best),200)
 operations_of_preset = $(if $(is_best),words 200)
 unknown_words_of_preset = $(if $(and $(is_best),$(if $(FACTORS),,yes)),split,copy)
 operation_classes = $(sort $(filter-out words,$(OPERATIONS)))
+$(call require_choice,JOINT_MODEL,yes no)
 $(call require_choice,UNKNOWN_WORDS,copy $(if $(FACTORS),,split))
 $(foreach number,$(operation_classes),$(if $(call is_count,$(number)),,\
     $(error setting: OPERATIONS cannot hold '$(number)'; give words or whole numbers, separated by spaces)))
@@ -81,11 +86,18 @@ $(class_operations): operations-%.arpa: source-classes-% classes-% links setting
 	paste <($(as_classes) $< clean.src) <($(as_classes) classes-$* clean.tgt) links | \
 	    extract-phrases --operations $(memory) | ($(TRAIN_OPERATIONS)) > $@.part
 
-feature_flags = $(word_operations:%=--operations %) $(if $(filter split,$(UNKNOWN_WORDS)),--split-unknown) $(foreach \
+joint_model = $(if $(filter yes,$(JOINT_MODEL)),joint-model)
+tuning_beam = $(if $(joint_model),300,100)
+
+joint-model: clean.src clean.tgt links settings/TRAIN_JOINT_MODEL
+	($(TRAIN_JOINT_MODEL) clean.src clean.tgt links) > $@.part
+
+feature_flags = $(word_operations:%=--operations %) $(if $(filter split,$(UNKNOWN_WORDS)),--split-unknown) \
+    $(joint_model:%=--joint-model %) $(foreach \
     number,$(operation_classes),--class-operations operations-$(number).arpa source-classes-$(number) classes-$(number))
 tables = --phrases phrases$(packed) --reordering reordering$(packed) $(language_models:%=--lm %) \
     $(foreach map,$(class_maps),--class-lm $(map).arpa $(map))$(if $(factor_flags), $(factor_flags))$(if \
     $(strip $(feature_flags)), $(strip $(feature_flags)))
 untuned-model: phrases$$(packed) $$(language_models) $(class_maps:%=%.arpa) $(lemma_table) $(factor_models) \
-    $(word_operations) $(class_operations) $(call settings,COMPILE tables)
+    $(word_operations) $(class_operations) $(joint_model) $(call settings,COMPILE tables)
 	$(COMPILE) $(tables)$(sharing) --output $@

@@ -30,7 +30,8 @@ EXACT = {
     'They sang "Let it be me" at the party.': 'Sie sangen "Let it be me" bei der Party.',
     'She asked "Why not?" yesterday.': 'Sie fragte gestern "Warum nicht?".',
     # The quotation began in another paragraph.
-    'It is a good idea, I think," Haris told the newspaper.': 'Es ist eine gute Idee, glaube ich", sagte Haris der Zeitung.',
+    'It is a good idea, I think," Haris told the newspaper.':
+        'Es ist eine gute Idee, glaube ich", sagte Haris der Zeitung.',
     "Remember: it was late.": "Denken Sie daran: Es war spät.",
     "Error: %s": "Fehler: %s",
     "Size: %dx%d": "Größe: %dx%d",

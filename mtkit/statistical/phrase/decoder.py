@@ -59,6 +59,7 @@ class PhraseDecoder:
         self._columns = Columns(
             self._config.first_column(Kind.DISTORTION),
             self._config.first_column(Kind.REORDERING),
+            self._config.first_column(Kind.JOINT),
             np.array([model.columns.start for model in self._config.ngram_models], np.int64),
         )
         self.weights: Features = complete_weights(self._config, self._config.weights)
@@ -95,6 +96,7 @@ class PhraseDecoder:
             lm_weights=vector[self._columns.language_models] * LN_10,
             lm_edges=self._model.edges,
             jumps=np.array([table.wordless for table in self._model.operations], np.int32).reshape(-1, len(NAMES)),
+            joint_weight=float(vector[self._columns.joint]) if self._columns.joint >= 0 else 0.0,
         )
         return _Plan(options, vector, self._collector.rankings(vector, options.table_limit), rules)
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtkit.statistical.joint.scoring import JointTerms
+
 NONE = -1
 ROOT = 0  # The empty hypothesis.
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
@@ -17,6 +19,8 @@ HYPOTHESIS = np.dtype(
         ("score", np.float64),
         ("future", np.float64),  # the estimate for the words still uncovered
         ("ahead", np.int64),  # bit i: word gap + i is covered
+        ("history", np.int64),  # the last words, if there is a joint model
+        ("joint", np.float32),  # that model's score of the last phrase
         ("priority", np.float32),
         ("previous", np.int32),
         ("option", np.int32),
@@ -51,6 +55,7 @@ class Rules(NamedTuple):
     lm_weights: np.ndarray  # float64 (models), for log10 probabilities
     lm_edges: np.ndarray  # int64 (models, 2): first state, and the id of </s>
     jumps: np.ndarray  # int32: for each of the last models, which are of operations, the ids of those without words
+    joint_weight: float
 
 
 class Choices(NamedTuple):
@@ -63,6 +68,7 @@ class Choices(NamedTuple):
     heads: np.ndarray  # int32 (options, 2): where its operations start and stop in the source, if a model reads them
     reordering: np.ndarray  # float32 (options, 6)
     future: np.ndarray  # float64 (words + 1, words + 1): the best estimate for [start, end]
+    joint: JointTerms
 
 
 class Hypotheses(NamedTuple):

@@ -31,6 +31,7 @@ class Columns(NamedTuple):
 
     distortion: int
     reordering: int
+    joint: int
     language_models: np.ndarray  # int64
 
 
@@ -86,6 +87,8 @@ def trace_paths(
                 features[path, column] += lattice.lm[index, model].probability
             if columns.distortion >= 0:
                 features[path, columns.distortion] -= node.jump
+            if columns.joint >= 0:
+                features[path, columns.joint] += node.joint
             if columns.reordering >= 0:
                 features[path, columns.reordering + node.backward] += reordering[node.option, node.backward]
                 if phrases:

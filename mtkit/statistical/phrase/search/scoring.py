@@ -7,6 +7,7 @@ import numpy as np
 from mtkit.arrays.hashing import mix
 from mtkit.arrays.kernels import inlined, kernel
 from mtkit.lm.automaton import EMPTY_CONTEXT, Automaton, advance
+from mtkit.statistical.joint.scoring import score_phrase
 from mtkit.statistical.operations.jumps import BITS, MASK
 from mtkit.statistical.operations.kernels import compiled_jump
 from mtkit.statistical.phrase.search.lattice import (
@@ -51,6 +52,9 @@ def score_candidate(automaton: Automaton, rules: Rules, choices: Choices, work: 
         lm_step = work.candidates.lm[np.uint64(candidate), model]
         lm_step.state, lm_step.probability = state, probability
         score += rules.lm_weights[model] * probability
+    if len(choices.joint.spans):
+        node.joint, node.history = score_phrase(choices.joint, node.option, previous.history)
+        score += rules.joint_weight * node.joint
     node.score = score
     # Costs that this phrase has made all but certain, though the next ones will pay them.
     owed = 0.0

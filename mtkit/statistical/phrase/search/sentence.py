@@ -5,6 +5,7 @@ import numpy as np
 from mtkit.arrays.hashing import new_hash_table
 from mtkit.lm.automaton import Automaton
 from mtkit.lm.lookup import LN_10
+from mtkit.statistical.joint import scoring as joint_scoring
 from mtkit.statistical.options import Options
 from mtkit.statistical.phrase.search.lattice import FORWARD, MONOTONE, NONE, Choices, Hypotheses, Rules, new_workspace
 from mtkit.statistical.phrase.search.nbest import OUT_OF_ROOM, STEP, Columns, Paths, find_distinct_paths, trace_paths
@@ -41,6 +42,8 @@ def _sorted_choices(
     # Most phrases end up monotone; on dev data this steers the search better than the best orientation does.
     estimates = scores + reordering[:, MONOTONE] + reordering[:, FORWARD + MONOTONE]
     add_lm_estimates(automaton, rules.lm_weights, lm_words, lengths, estimates)
+    if len((joint := options.joint_terms()).spans):
+        joint_scoring.add_estimates(joint, rules.joint_weight, estimates)
     starts, sizes = arrays.spans[:, 0], arrays.spans[:, 1] - arrays.spans[:, 0]
     slots_per_start = int(sizes.max()) + 1
     slots = starts * slots_per_start + sizes - 1
@@ -49,7 +52,8 @@ def _sorted_choices(
     first = np.searchsorted(slots[order], np.arange(words * slots_per_start)).reshape(words, slots_per_start)
     future = np.empty((words + 1, words + 1))
     estimate_future(first, estimates[order], future)
-    return Choices(first, scores[order], lengths[order], lm_words[order], heads[order], reordering[order], future)
+    return Choices(first, scores[order], lengths[order], lm_words[order], heads[order], reordering[order], future,
+                   joint._replace(spans=joint.spans[order]) if len(joint.spans) else joint)
 
 
 def _ngram_units(options: Options) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ from mtkit.arrays.hashing import ABSENT, HashTable, find_slot, mix
 from mtkit.arrays.heap import pop, push
 from mtkit.arrays.kernels import inlined, kernel, step
 from mtkit.lm.automaton import Automaton
+from mtkit.statistical.joint.scoring import SENTENCE_START
 from mtkit.statistical.phrase.search.lattice import (
     DISCONTINUOUS,
     FORWARD,
@@ -43,6 +44,7 @@ def fill_stacks(automaton: Automaton, rules: Rules, choices: Choices, work: Work
     root.score, root.future, root.next_in_group = 0.0, choices.future[0, words], NONE
     root.gap = root.ahead = root.end = root.block_end = root.blocks_hash = 0
     root.start = root.block_start = NONE
+    root.history = SENTENCE_START
     for model in range(len(rules.lm_weights)):
         work.lattice.lm[ROOT, model].state = rules.lm_edges[model, 0]
     work.groups[0, 0], work.groups[0, 1] = ROOT, NONE
@@ -119,6 +121,8 @@ def _recombine(rules: Rules, choices: Choices, work: Workspace, last: HashTable,
         signature = mix(group, _reordering_signature(rules, choices, nodes, node))
         if len(rules.jumps):
             signature = mix(signature, choices.heads[node.option, 1])
+        if len(choices.joint.spans):
+            signature = mix(signature, node.history)
         for model in range(len(rules.lm_weights)):
             work.lattice.lm[kept, model] = work.candidates.lm[candidate, model]
             signature = mix(signature, work.lattice.lm[kept, model].state)
