@@ -9,6 +9,7 @@ include stages/statistical.mk
 include stages/phrases.mk
 include stages/guidance.mk
 include stages/neural.mk
+include stages/ensemble.mk
 
 ## PATH: a finished neural system, on text prepared alike, to use in place of a new one
 NEURAL_SYSTEM =
@@ -35,12 +36,15 @@ $(call require_system,REVERSE_SYSTEM,$(TGT),$(SRC),neural)
 $(call require_system,NEURAL_SYSTEM,$(SRC),$(TGT),neural)
 $(call require_system,STATISTICAL_SYSTEM,$(SRC),$(TGT),statistical)
 
-neural = $(if $(NEURAL_SYSTEM),$(NEURAL_SYSTEM)/models/main,neural-model)
+given_members = $(patsubst %/network.toml,%,$(sort $(wildcard $(NEURAL_SYSTEM)/models/model?/network.toml)))
+neural = $(strip $(if $(NEURAL_SYSTEM),$(NEURAL_SYSTEM)/models/main $(given_members),$(networks)))
+forward_names = $(wordlist 1,$(words $(neural)),Forward $(addprefix Forward,$(filter-out 1,$(network_numbers))))
 statistical = $(if $(STATISTICAL_SYSTEM),$(STATISTICAL_SYSTEM)/models/main,tuned-model)
 parts = $(neural) $(statistical)
 parts_files = $(NEURAL_SYSTEM_files)$(STATISTICAL_SYSTEM_files)
-parts_ready = $(if $(NEURAL_SYSTEM),,training-finished) $(if $(STATISTICAL_SYSTEM),,tuned-model) settings/parts
-features = --feature Forward=neural:$(neural) --feature Agreement=agreement:$(statistical) --feature Words=length \
+parts_ready = $(if $(NEURAL_SYSTEM),,$(networks_ready)) $(if $(STATISTICAL_SYSTEM),,tuned-model) settings/parts
+features = $(addprefix --feature ,$(join $(forward_names),$(addprefix =neural:,$(neural)))) \
+    --feature Agreement=agreement:$(statistical) --feature Words=length \
     --feature Links=align:aligner $(foreach arpa,$(language_models),--feature LM-$(basename $(arpa:.gz=))=lm:$(arpa)) \
     $(if $(uses_reverse),--feature Reverse=reverse:$(reverse_model)) \
     $(if $(uses_right_to_left),--feature RightToLeft=right-to-left:right-to-left/system/models/main)
@@ -55,9 +59,9 @@ dev.rescored: dev.nbest aligner $(language_models) $(if $(uses_reverse),$(revers
     $(if $(uses_right_to_left),right-to-left.finished) settings/features
 	rerank --source text/dev.src --drop-own $(features) $(threads) $(device) < $< > $@.part
 
-# Tuning starts from the neural model's own choice.
+# Tuning starts from the networks' own choice.
 reranker-weights: dev.rescored text/dev.tgt settings/TUNE_RERANKER
-	($(TUNE_RERANKER) --init <(echo 'Forward= 0 1') text/dev.tgt) < $< > $@.part
+	($(TUNE_RERANKER) --init <(printf '%s= 0 1\n' $(forward_names)) text/dev.tgt) < $< > $@.part
 
 model = $(parts) $(features) --weights reranker-weights --candidates $(CANDIDATES)
 model_ready = reranker-weights

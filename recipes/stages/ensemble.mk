@@ -20,5 +20,7 @@ $(members:%=training-finished%): private network_seed = $$(($(SEED)+$(@:training
 $(members:%=training-finished%): training-finished%: training-started%
 	$(call finish_training,neural-model$*)
 
-model = neural-model$(if $(members), $(members:%=neural-model%))
-model_ready = training-finished $(members:%=training-finished%)
+networks = neural-model$(if $(members), $(members:%=neural-model%))
+networks_ready = training-finished $(members:%=training-finished%)
+model = $(networks)
+model_ready = $(networks_ready)

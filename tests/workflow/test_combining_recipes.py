@@ -108,6 +108,12 @@ def test_a_system_is_built_of_as_many_networks_as_were_asked_for(data, name, mor
     assert any(line.startswith(f"build-system {' '.join(folders)} --src") for line in plan)
 
 
+def test_each_network_of_a_hybrid_offers_candidates_and_judges_them(data):
+    plan = recipe("hybrid", data, "NETWORKS=2", "-n").stdout
+    assert "for model in neural-model neural-model-2 tuned-model;" in plan
+    assert "--feature Forward=neural:neural-model --feature Forward2=neural:neural-model-2 --feature Agree" in plan
+
+
 @pytest.mark.thorough
 def test_another_network_is_added_to_finished_work_from_the_next_seed(data):
     recipe("nmt", data, *BRIEFLY, "--seed=5")
