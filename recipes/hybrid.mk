@@ -44,7 +44,7 @@ parts = $(neural) $(statistical)
 parts_files = $(NEURAL_SYSTEM_files)$(STATISTICAL_SYSTEM_files)
 parts_ready = $(if $(NEURAL_SYSTEM),,$(networks_ready)) $(if $(STATISTICAL_SYSTEM),,tuned-model) settings/parts
 features = $(addprefix --feature ,$(join $(forward_names),$(addprefix =neural:,$(neural)))) \
-    --feature Agreement=agreement:$(statistical) --feature Words=length \
+    --feature Consensus=consensus --feature Words=length \
     --feature Links=align:aligner $(foreach arpa,$(language_models),--feature LM-$(basename $(arpa:.gz=))=lm:$(arpa)) \
     $(if $(uses_reverse),--feature Reverse=reverse:$(reverse_model)) \
     $(if $(uses_right_to_left),--feature RightToLeft=right-to-left:right-to-left/system/models/main)

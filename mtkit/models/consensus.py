@@ -1,5 +1,6 @@
 """Minimum Bayes risk: prefer the translation most like the other likely ones (Kumar and Byrne 2004)."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,6 +11,16 @@ from mtkit.metrics.opening import DEFAULT_METRIC, open_metric
 
 # One sentence has few long n-grams, so BLEU adds one to the counts above unigrams (Lin and Och 2004).
 ON_ONE_SENTENCE = MetricSettings(sentence_level=True, tokenize="none", smooth_method="add-k")
+
+
+def shared_ngrams(candidates: Sequence[Sequence[str]]) -> list[float]:
+    """How many of each one's n-grams, of up to four words, match the mean counts of them all (DeNero et al. 2009)."""
+    counts = [Counter(tuple(words[start : start + size]) for size in range(1, 5)
+                      for start in range(len(words) - size + 1)) for words in candidates]
+    totals = Counter[tuple[str, ...]]()
+    for own in counts:
+        totals.update(own)
+    return [sum(min(count, totals[ngram] / len(counts)) for ngram, count in own.items()) for own in counts]
 
 
 def sentence_metric(name: str = DEFAULT_METRIC, load: LoadOptions | None = None, **settings: Any) -> Metric:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,13 +13,14 @@ from mtkit.decoding.capabilities import Capabilities
 from mtkit.decoding.mixing import options_for, requests_for
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.decoding.protocol import Request
-from mtkit.models.consensus import sentence_metric
+from mtkit.models.consensus import sentence_metric, shared_ngrams
 from mtkit.models.opening import open_beside_others, open_scorer
 from mtkit.streams import UsageError, UserError
 
 Targets = Sequence[Sequence[str]]
 
 _NOTATION = re.compile(r"([\w.-]+)=([\w.-]+)(?::(.+))?", re.DOTALL)
+_WITHOUT_PATH = ("consensus", "length")
 
 
 class Measure(NamedTuple):
@@ -43,7 +45,7 @@ def parse_features(texts: Sequence[str]) -> list[FeatureSource]:
         name, kind, path = match.groups()
         if kind not in KINDS and kind not in plugins.registered("features"):
             raise UsageError(f"--feature {text}: '{kind}' is no kind of feature; use {', '.join(KINDS)} or a plug-in")
-        if kind in KINDS and (kind == "length") == bool(path):
+        if kind in KINDS and (kind in _WITHOUT_PATH) == bool(path):
             raise UsageError(f"--feature {text}: write it as {name}={kind}{'' if path else ':PATH'}")
         sources[name] = FeatureSource(name, kind, Path(path) if path else None)
     return list(sources.values())
@@ -123,6 +125,14 @@ def _agreement(path: Path, load: LoadOptions) -> Measure:
     return Measure(values, _without_context(model))
 
 
+def _consensus(_path: Path, _load: LoadOptions) -> Measure:
+    def values(requests: Sequence[Request], targets: Targets, _options: SearchOptions) -> list[tuple[float]]:
+        pools = groupby(zip(requests, targets, strict=True), key=lambda pair: id(pair[0]))
+        return [(value,) for _, pool in pools for value in shared_ngrams([target for _, target in pool])]
+
+    return Measure(values)
+
+
 def _length(_path: Path, _load: LoadOptions) -> Measure:
     return Measure(lambda _requests, targets, _options: [(len(target),) for target in targets])
 
@@ -149,5 +159,6 @@ KINDS: dict[str, Callable[[Path, LoadOptions], Measure]] = {
     "right-to-left": _right_to_left,
     "align": _alignment,
     "agreement": _agreement,
+    "consensus": _consensus,
     "length": _length,
 }

@@ -101,3 +101,12 @@ def test_a_system_pools_its_models_and_reranks_after_a_move(folder):
     assert [entry[1] for entry in entries] == ["z", "y", "x"]
     assert float(entries[2][3]) == pytest.approx(-4 * math.log(10) + 0.5)
     assert sorted(path.name for path in (system / "models").iterdir()) == ["feature-Big", "main", "model2"]
+
+
+def test_consensus_counts_the_n_grams_that_a_sentence_s_own_candidates_share(tmp_path):
+    (tmp_path / "source").write_text("one\ntwo\n")
+    lists = [(0, "a b"), (0, "a b a"), (0, "c"), (0, "c"), (1, "a b")]
+    lines = run("rerank", "--source", tmp_path / "source", "--drop-own", "--feature", "Shared=consensus",
+                stdin="".join(f"{line} ||| {text} ||| F= 0 ||| 0\n" for line, text in lists)).lines
+    # Among the three distinct ones, the mean counts are 1 of a, 2/3 of b and of "a b", and 1/3 of the rest.
+    assert [float(line.split(" ||| ")[2].split()[1]) for line in lines] == pytest.approx([7 / 3, 3, 1 / 3, 3])
