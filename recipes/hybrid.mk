@@ -36,14 +36,19 @@ $(call require_system,REVERSE_SYSTEM,$(TGT),$(SRC),neural)
 $(call require_system,NEURAL_SYSTEM,$(SRC),$(TGT),neural)
 $(call require_system,STATISTICAL_SYSTEM,$(SRC),$(TGT),statistical)
 
-given_members = $(patsubst %/network.toml,%,$(sort $(wildcard $(NEURAL_SYSTEM)/models/model?/network.toml)))
-neural = $(strip $(if $(NEURAL_SYSTEM),$(NEURAL_SYSTEM)/models/main $(given_members),$(networks)))
-forward_names = $(wordlist 1,$(words $(neural)),Forward $(addprefix Forward,$(filter-out 1,$(network_numbers))))
+# A given path may hold spaces, so make's lists hold only the networks' names, and network_folder comes before each.
+given_members = $(call plain_shell,cd $(NEURAL_SYSTEM)/models && ls model?/network.toml 2> /dev/null)
+network_names = $(if $(NEURAL_SYSTEM),main $(given_members:%/network.toml=%),$(networks))
+network_folder = $(if $(NEURAL_SYSTEM),$(NEURAL_SYSTEM)/models/)
+neural = $(foreach name,$(network_names),$(network_folder)$(name))
+ranks = $(wordlist 1,$(words $(network_names)),$(network_numbers))
+forward_name = Forward$(filter-out 1,$1)
 statistical = $(if $(STATISTICAL_SYSTEM),$(STATISTICAL_SYSTEM)/models/main,tuned-model)
 parts = $(neural) $(statistical)
 parts_files = $(NEURAL_SYSTEM_files)$(STATISTICAL_SYSTEM_files)
 parts_ready = $(if $(NEURAL_SYSTEM),,$(networks_ready)) $(if $(STATISTICAL_SYSTEM),,tuned-model) settings/parts
-features = $(addprefix --feature ,$(join $(forward_names),$(addprefix =neural:,$(neural)))) \
+features = $(foreach rank,$(ranks),--feature \
+    $(call forward_name,$(rank))=neural:$(network_folder)$(word $(rank),$(network_names))) \
     --feature Consensus=consensus --feature Words=length \
     --feature Links=align:aligner $(foreach arpa,$(language_models),--feature LM-$(basename $(arpa:.gz=))=lm:$(arpa)) \
     $(if $(uses_reverse),--feature Reverse=reverse:$(reverse_model)) \
@@ -61,7 +66,7 @@ dev.rescored: dev.nbest aligner $(language_models) $(if $(uses_reverse),$(revers
 
 # Tuning starts from the networks' own choice.
 reranker-weights: dev.rescored text/dev.tgt settings/TUNE_RERANKER
-	($(TUNE_RERANKER) --init <(printf '%s= 0 1\n' $(forward_names)) text/dev.tgt) < $< > $@.part
+	($(TUNE_RERANKER) --init <(printf '%s= 0 1\n' $(foreach rank,$(ranks),$(call forward_name,$(rank)))) text/dev.tgt) < $< > $@.part
 
 model = $(parts) $(features) --weights reranker-weights --candidates $(CANDIDATES)
 model_ready = reranker-weights

@@ -16,7 +16,7 @@ torchrun_targets += $(members:%=training-finished%)
 $(members:%=training-started%): training-started%: $(training_inputs)
 	$(call start_training,neural-model$*)
 
-$(members:%=training-finished%): private network_seed = $$(($(SEED)+$(@:training-finished-%=%)-1))
+$(members:%=training-finished%): private network_seed = $$(($1+$(@:training-finished-%=%)-1))
 $(members:%=training-finished%): training-finished%: training-started%
 	$(call finish_training,neural-model$*)
 

@@ -15,7 +15,7 @@ LEARN_BPE = learn-bpe --type $(UNITS) -s $(MERGES)
 ## more flags for train-nmt, such as --max-updates 20000
 TRAIN_FLAGS =
 ## trains a model directory; the pairs, --dev SRC TGT, --codes FILE and --output DIR are added as arguments
-TRAIN = train-nmt $(call unless_overridden,--arch $(ARCH) --preset $(SIZE) --seed $(network_seed) $(more_flags)) $(TRAIN_FLAGS)
+TRAIN = train-nmt $(call unless_overridden,--arch $(ARCH) --preset $(SIZE) --seed $(call network_seed,$(SEED)) $(more_flags)) $(TRAIN_FLAGS)
 ## where the network runs: cpu, cuda or cuda:N (default: CUDA when present, and cuda in a job with GPUS)
 DEVICE =
 
@@ -23,7 +23,7 @@ $(call require_choice,PRESET,default best)
 $(call require_choice,UNITS,bpe sentencepiece char word)
 $(if $(and $(on_slurm),$(filter-out 1,$(NODES)),$(call replaced,TRAIN)),\
     $(warning note: NODES has no effect on a TRAIN of your own; give train-nmt's flags in TRAIN_FLAGS))
-network_seed = $(SEED)
+network_seed = $1
 best_flags = --max-epochs 20 --dropout 0.25 --batch-tokens 4096
 char_flags = --max-length 600
 more_flags = $(threads) $(device) $($(PRESET)_flags) $($(UNITS)_flags)

@@ -87,7 +87,6 @@ $(class_operations): operations-%.arpa: source-classes-% classes-% links setting
 	    extract-phrases --operations $(memory) | ($(TRAIN_OPERATIONS)) > $@.part
 
 joint_model = $(if $(filter yes,$(JOINT_MODEL)),joint-model)
-tuning_beam = $(if $(joint_model),300,100)
 
 joint-model: clean.src clean.tgt links settings/TRAIN_JOINT_MODEL
 	($(TRAIN_JOINT_MODEL) clean.src clean.tgt links) > $@.part

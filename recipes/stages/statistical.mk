@@ -4,8 +4,10 @@
 LM_ORDER = 5
 ## tokens to an ARPA language model
 TRAIN_LM = train-lm -o $(LM_ORDER) $(threads) $(memory)
+## the beam of the searches that tuning runs (default: 100, or 300 with a joint model)
+TUNE_BEAM = $(if $(joint_model),300,100)
 ## writes weights; the model, the dev source and the dev reference are added as arguments
-TUNE = tune-model -tok none --beam $(tuning_beam) --seed $(SEED) $(threads)
+TUNE = tune-model -tok none --beam $(TUNE_BEAM) --seed $(SEED) $(threads)
 ## with more training pairs than this, a table keeps only its significant entries; empty to keep all
 PRUNE_ABOVE = 100000
 ## fails if the run cannot fit; the training text and its settings are added as arguments, and true skips the check
@@ -13,7 +15,6 @@ ESTIMATE = estimate-needs $(memory)
 
 $(if $(call is_count,$(patsubst 0,1,$(or $(PRUNE_ABOVE),0))),,\
     $(error setting: PRUNE_ABOVE cannot be '$(PRUNE_ABOVE)'; give a number of pairs, or nothing))
-tuning_beam = 100
 pruning = $(if $(PRUNE_ABOVE),--prune-above $(PRUNE_ABOVE))
 
 # Our own tools hand each other packed and compressed files, which the models then share. Any other command gets text.

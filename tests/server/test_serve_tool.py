@@ -116,7 +116,8 @@ def test_libretranslate_aio(server, case, tmp_path):
 def test_each_glossary_goes_to_its_own_pair_and_real_models_link_words(server):
     replies = {target: server.translate("The cat sleeps.", target=target, api_key=KEY, terms=[], links=True)
                for target in ("de", "fr", "ro")}
-    assert [[term["target"] for term in reply["terms"]] for reply in replies.values()] == [["Mieze"], [], ["Motan"]]
+    # The Romanian article is an ending of the glossary's "Motan".
+    assert [[term["target"] for term in reply["terms"]] for reply in replies.values()] == [["Mieze"], [], ["Motanul"]]
     for target, word in (("de", "Mieze"), ("fr", "chat")):
         text, links = replies[target]["translatedText"], replies[target]["links"]
         assert word in [text[start:end] for *source, start, end in links if source == [4, 7]]

@@ -114,6 +114,17 @@ def test_each_network_of_a_hybrid_offers_candidates_and_judges_them(data):
     assert "--feature Forward=neural:neural-model --feature Forward2=neural:neural-model-2 --feature Cons" in plan
 
 
+def test_a_given_ensemble_joins_a_hybrid_whole_from_a_path_with_a_space(data):
+    for name in ("main", "model2"):
+        (data / "my nets" / "models" / name).mkdir(parents=True)
+        (data / "my nets" / "models" / name / "network.toml").touch()
+    (data / "my nets" / "system.toml").write_text('source_language = "en"\ntarget_language = "de"\n')
+    plan = recipe("hybrid", data, "NEURAL_SYSTEM=my nets", "-n").lines
+    [rerank] = [line for line in plan if line.startswith("rerank")]
+    assert [word for word in shlex.split(rerank) if word.startswith("Forward")] == [
+        f"Forward=neural:{data}/my nets/models/main", f"Forward2=neural:{data}/my nets/models/model2"]
+
+
 @pytest.mark.thorough
 def test_another_network_is_added_to_finished_work_from_the_next_seed(data):
     recipe("nmt", data, *BRIEFLY, "--seed=5")

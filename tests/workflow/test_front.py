@@ -114,6 +114,7 @@ def test_help_shows_defaults_without_makes_syntax():
     helps = {name: recipe_parser(open_recipe(name)).format_help() for name in shipped_names()}
     assert not [name for name, text in helps.items() if "$(" in text]
     assert "  TRAIN_LM=train-lm -o {LM_ORDER}\n" in helps["pbsmt"]
+    assert "  TUNE=tune-model -tok none --beam {TUNE_BEAM} --seed {SEED}\n" in helps["pbsmt"]
     assert "  TRAIN=train-nmt --arch {ARCH} --preset {SIZE} --seed {SEED} {TRAIN_FLAGS}\n" in helps["nmt"]
 
 
