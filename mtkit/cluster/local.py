@@ -5,8 +5,8 @@ import signal
 import subprocess
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from mtkit.cluster.shards import SCRIPT_NAME, Shard, ShardFolder
 
@@ -24,7 +24,8 @@ class LocalProcesses:
         waiting = deque(shards)
         while waiting or self._running:
             if waiting and len(self._running) < at_once:
-                self._running.append(self._start(waiting.popleft(), self._cpus // at_once))
+                with _interruptions_deferred():  # Until it is listed, a process would be left running.
+                    self._running.append(self._start(waiting.popleft(), self._cpus // at_once))
             elif ended := [process for process in self._running if process.poll() is not None]:
                 self._running.remove(ended[0])
                 if ended[0].returncode:  # The rest of its pipeline may still be at work.
@@ -54,6 +55,21 @@ class LocalProcesses:
                 ["sh", shard.folder / SCRIPT_NAME, shard.name], env=os.environ | share, stdin=subprocess.DEVNULL,
                 stdout=log, stderr=log, pass_fds=[self._folder.lock], start_new_session=True,
             )
+
+
+@contextmanager
+def _interruptions_deferred() -> Iterator[None]:
+    """By Python's handlers, since a child would inherit a signal mask."""
+    arrived: list[int] = []
+    handlers = {number: signal.signal(number, lambda number, _frame: arrived.append(number))
+                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if callable(signal.getsignal(number))}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if arrived:
+            signal.raise_signal(arrived[0])
 
 
 def _signal_group(leader: subprocess.Popen[bytes], number: int) -> bool:
