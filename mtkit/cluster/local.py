@@ -5,10 +5,11 @@ import signal
 import subprocess
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from mtkit.cluster.shards import SCRIPT_NAME, Shard, ShardFolder
+from mtkit.cluster.stopping import stop_signals_deferred
 
 SECONDS_BETWEEN_POLLS = 0.02
 SECONDS_TO_STOP = 5
@@ -24,7 +25,7 @@ class LocalProcesses:
         waiting = deque(shards)
         while waiting or self._running:
             if waiting and len(self._running) < at_once:
-                with _interruptions_deferred():  # Until it is listed, a process would be left running.
+                with stop_signals_deferred():  # Until it is listed, a process would be left running.
                     self._running.append(self._start(waiting.popleft(), self._cpus // at_once))
             elif ended := [process for process in self._running if process.poll() is not None]:
                 self._running.remove(ended[0])
@@ -55,21 +56,6 @@ class LocalProcesses:
                 ["sh", shard.folder / SCRIPT_NAME, shard.name], env=os.environ | share, stdin=subprocess.DEVNULL,
                 stdout=log, stderr=log, pass_fds=[self._folder.lock], start_new_session=True,
             )
-
-
-@contextmanager
-def _interruptions_deferred() -> Iterator[None]:
-    """By Python's handlers, since a child would inherit a signal mask."""
-    arrived: list[int] = []
-    handlers = {number: signal.signal(number, lambda number, _frame: arrived.append(number))
-                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if callable(signal.getsignal(number))}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        if arrived:
-            signal.raise_signal(arrived[0])
 
 
 def _signal_group(leader: subprocess.Popen[bytes], number: int) -> bool:

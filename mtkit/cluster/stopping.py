@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -19,3 +21,18 @@ def exit_on_first_stop_signal() -> None:
     for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, stop)
+
+
+@contextmanager
+def stop_signals_deferred() -> Iterator[None]:
+    """By Python's handlers, since a child would inherit a signal mask."""
+    arrived: list[int] = []
+    handlers = {number: signal.signal(number, lambda number, _frame: arrived.append(number))
+                for number in STOP_SIGNALS if callable(signal.getsignal(number))}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if arrived:
+            signal.raise_signal(arrived[0])

@@ -35,7 +35,8 @@ class _PartVectors:
         return functional.embedding(word_places, functional.embedding_bag(part_places, self._rows, mode="sum"))
 
     def update(self, rate: float) -> None:
-        assert (gradient := self._rows.grad) is not None
+        gradient = self._rows.grad
+        assert gradient is not None
         self._squares[self._used] += gradient.square().mean(dim=1)
         self._vectors.index_add_(0, self._used, gradient * (-rate * self._squares[self._used].rsqrt())[:, None])
 

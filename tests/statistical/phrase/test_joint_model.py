@@ -11,11 +11,10 @@ from mtkit.decoding.options import SearchSettings
 from mtkit.decoding.protocol import Constraint, Request
 from mtkit.formats.joint_model import JointNetwork, format_joint_model
 from mtkit.formats.links import format_links
-from mtkit.statistical.options import diagonal_links
 from mtkit.streams import UserError
 from tests.decoding.searchers import searcher
 from tests.statistical.phrase.test_operations import aligned_pairs
-from tests.statistical.phrase.toy_models import SOURCE_WORDS, ToyModel, assert_n_best
+from tests.statistical.phrase.toy_models import SOURCE_WORDS, ToyModel, assert_n_best, links_of
 from tests.support import run, write
 
 WIDTH, HIDDEN = 3, 19
@@ -69,10 +68,7 @@ class ToyWithJointModel(ToyModel):
     network: JointNetwork = None
 
     def _score(self, words, derivation, target):
-        links, position = [], 0
-        for start, end, phrase in derivation:
-            links += [(start + i, position + j) for i, j in diagonal_links(end - start, len(phrase))]
-            position += len(phrase)
+        links = links_of(derivation)
         return super()._score(words, derivation, target) + 0.7 * plain_score(self.network, words, target, links)
 
 

@@ -11,11 +11,10 @@ from mtkit.decoding.protocol import Constraint, Request
 from mtkit.formats.links import format_links, parse_links
 from mtkit.statistical.operations.jumps import NAMES
 from mtkit.statistical.operations.sequences import operations, parse_cept
-from mtkit.statistical.options import diagonal_links
 from mtkit.streams import UserError
 from tests.decoding.searchers import searcher
 from tests.lm.backoff_oracle import log10_probability, random_ngrams, write_arpa
-from tests.statistical.phrase.toy_models import SOURCE_WORDS, TARGET_WORDS, ToyModel, assert_n_best
+from tests.statistical.phrase.toy_models import SOURCE_WORDS, TARGET_WORDS, ToyModel, assert_n_best, links_of
 from tests.support import run, write
 
 
@@ -89,10 +88,7 @@ class ToyWithOperations(ToyModel):
     ngrams: dict = None
 
     def _score(self, words, derivation, target):
-        links, position = [], 0
-        for start, end, phrase in derivation:
-            links += [(start + i, position + j) for i, j in diagonal_links(end - start, len(phrase))]
-            position += len(phrase)
+        links = links_of(derivation)
         of_operations = log10_probability(self.ngrams, operations(words, target, links, rare=SOURCE_WORDS))
         return super()._score(words, derivation, target) + 0.7 * math.log(10) * of_operations
 

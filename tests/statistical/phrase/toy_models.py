@@ -9,6 +9,7 @@ import pytest
 
 from mtkit.decoding.options import SearchSettings
 from mtkit.decoding.protocol import weighted_sum
+from mtkit.statistical.options import diagonal_links
 from tests.decoding.searchers import searcher
 from tests.lm.backoff_oracle import log10_probability, random_ngrams, write_arpa
 
@@ -131,6 +132,15 @@ KENLM name=LM0 path=lm0\nKENLM name=LM1 path=lm1\nDistortion\nWordPenalty\nPhras
 
 def _words_of(spans):
     return {word for start, end in spans for word in range(start, end)}
+
+
+def links_of(derivation):
+    """The toy tables have no links, so each phrase pair gets diagonal ones."""
+    links, position = [], 0
+    for start, end, phrase in derivation:
+        links += [(start + i, position + j) for i, j in diagonal_links(end - start, len(phrase))]
+        position += len(phrase)
+    return links
 
 
 def assert_n_best(decoder, request, size, expected):
