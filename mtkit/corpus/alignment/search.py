@@ -15,6 +15,8 @@ from mtkit.corpus.alignment.texts import Texts
 
 CONFIDENCE_REACH = 4
 TRUST = 0.4  # the weight of words and meaning, when more is to be asked about the groups that they leave in doubt
+TEMPER = 0.6  # The kinds of evidence overlap, so their sum is too sure of itself.
+USUAL_F1 = 0.9
 EDGE_MARGIN = 3
 MOST_WIDENINGS = 3
 PRIOR_LOG_ODDS = 3.0  # that documents which were given as translations are
@@ -65,12 +67,26 @@ class Model:
         """The best path near `guide`. While it runs along the band's edge, the band moves there and widens."""
         for _ in range(MOST_WIDENINGS + 1):
             band = around(guide, reach)
-            moves, path = np.empty(band.size, np.uint8), np.empty((guide[-1].sum() + 1, 2), np.int64)
-            score = kernels.find_moves(self._lattice(pair, band), np.empty((RECENT_ROWS + 1, band.high[-1])), moves)
-            guide, reach = path[kernels.trace_back(band, self.shapes.sizes, moves, path) :], reach + reach // 2
+            (guide, score), reach = _best_path(self._lattice(pair, band)), reach + reach // 2
             if not band.confines(guide, EDGE_MARGIN):
                 break
         return Found(guide, score)
+
+    def safest(self, pair: DocumentPair, found: Found) -> Found:
+        """The path nearby with the highest expected F1, which may differ from the likeliest where several are close.
+
+        Precision counts every group, and recall those with two sides. So to first order, a group that is right with
+        chance p adds 2 p - F1 if it has two sides, and p - F1 if it is a lone sentence.
+        """
+        band, sizes, *scores = self._lattice(pair, around(found.path, CONFIDENCE_REACH))
+        _, posteriors = _weigh_groups(Lattice(band, sizes, *(TEMPER * each for each in scores)))
+        gains = 2 * posteriors - USUAL_F1
+        for side, positions in enumerate(band.coordinates()):
+            # The lattice scores all lone sentences alike, so a group pays for what its own would have gained alone.
+            sums = (self._lone_chances(band, posteriors, side) - USUAL_F1).cumsum()
+            gains -= sums[positions, None] - sums[(positions[:, None] - sizes[:-2, side]).clip(0)]
+        no_other_scores = map(np.zeros_like, scores[:-1])
+        return found._replace(path=_best_path(Lattice(band, sizes, *no_other_scores, gains.astype(np.float32))).path)
 
     def judge(self, pair: DocumentPair, found: Found) -> Alignment:
         """A group's confidence is its posterior probability; a lone sentence's, that it is in no two-sided group."""
@@ -80,13 +96,9 @@ class Model:
         groups = band.nodes(*ends.T), np.minimum(shapes, self.shapes.two_sided - 1)
         # In unrelated documents some sentences fit by chance, so doubt of the whole lowers every pair's confidence.
         confidences = posteriors[groups] * (1 + np.tanh((found.score + PRIOR_LOG_ODDS) / 2)) / 2
-        for side, positions in enumerate(band.coordinates()):
-            paired = np.zeros(positions[-1] + 1)
-            for back in range(min(self.shapes.most, len(paired))):
-                reaching = posteriors @ (self.shapes.sizes[:-2, side] > back)
-                paired[: len(paired) - back] += np.bincount(positions, reaching)[back:]
+        for side in (0, 1):
             alone = steps[:, 1 - side] == 0
-            confidences[alone] = 1 - paired[ends[alone, side]]
+            confidences[alone] = self._lone_chances(band, posteriors, side)[ends[alone, side]]
         return Alignment(*found, confidences.clip(0, 1), scores[groups][steps.all(axis=1)])
 
     def chances(self, pair: DocumentPair, path: np.ndarray, least: float) -> dict[Group, float]:
@@ -100,6 +112,15 @@ class Model:
         groups = zip((ends - self.shapes.sizes[shapes]).tolist(), ends.tolist(), strict=True)
         return {(range(start[0], end[0]), range(start[1], end[1])): chance
                 for (start, end), chance in zip(groups, posteriors[nodes, shapes].tolist(), strict=True)}
+
+    def _lone_chances(self, band: Band, posteriors: np.ndarray, side: int) -> np.ndarray:
+        """For each position of a side, that the sentence before it is in no two-sided group."""
+        positions = band.coordinates()[side]
+        paired = np.zeros(positions[-1] + 1)
+        for back in range(min(self.shapes.most, len(paired))):
+            reaching = posteriors @ (self.shapes.sizes[:-2, side] > back)
+            paired[: len(paired) - back] += np.bincount(positions, reaching)[back:]
+        return 1 - paired
 
     def _lattice(self, pair: DocumentPair, band: Band) -> Lattice:
         spans = self.texts.source.sentences_of(pair[0]), self.texts.target.sentences_of(pair[1])
@@ -125,6 +146,13 @@ class Model:
         rows, columns = band.coordinates()
         forward += reverse.take(flipped.nodes(columns, rows), axis=0).swapaxes(1, 2)
         return forward.reshape(band.size, -1) / 2
+
+
+def _best_path(lattice: Lattice) -> Found:
+    band = lattice.band
+    moves, path = np.empty(band.size, np.uint8), np.empty((len(band.low) + band.high[-1] - 1, 2), np.int64)
+    score = kernels.find_moves(lattice, np.empty((RECENT_ROWS + 1, band.high[-1])), moves)
+    return Found(path[kernels.trace_back(band, lattice.sizes, moves, path) :], score)
 
 
 def _weigh_groups(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:

@@ -113,7 +113,7 @@ def _regrouped(
             wide = model_with(wide.shapes, WithJoined(meaning, evidence), BESIDE_JOINED_TEXTS)
             # That evidence compares groups with each other, and says nothing of whether the documents are related.
             found = [Found(new.path, old.score) for new, old in zip(search(wide), found, strict=True)]
-    return list(map_in_order(lambda n: wide.judge(pairs[n], found[n]), numbers, threads))
+    return list(map_in_order(lambda n: wide.judge(pairs[n], wide.safest(pairs[n], found[n])), numbers, threads))
 
 
 def _total(results: Sequence[Found | Alignment]) -> float:

@@ -13,7 +13,7 @@ from mtkit.corpus.alignment.band import around, diagonal
 from mtkit.corpus.alignment.kernels import PASSAGE_SENTENCE, PASSAGE_START, UNEXPLAINED
 from mtkit.corpus.alignment.lengths import LengthModel
 from mtkit.corpus.alignment.lexicon import learn_lexicons, spelling_lexicons
-from mtkit.corpus.alignment.search import PRIOR_LOG_ODDS, Model
+from mtkit.corpus.alignment.search import PRIOR_LOG_ODDS, TEMPER, USUAL_F1, Model
 from mtkit.corpus.alignment.shapes import UP_TO_TWO, WIDE
 from mtkit.corpus.alignment.texts import encode
 from mtkit.corpus.terms import terms
@@ -53,13 +53,13 @@ def group_weight(model, start, end):
     return weight
 
 
-def every_path(model, start, corner):
+def every_path(model, start, corner, temper=1):
     """(weight, groups) of each."""
     if start == corner:
         return [(0.0, [])]
     i, j = start
     ends = [(i + rows, j + columns) for rows, columns in model.shapes.sizes.tolist()]
-    steps = [(group_weight(model, start, end), end) for end in ends if end[0] <= corner[0] and end[1] <= corner[1]]
+    steps = [(temper * group_weight(model, start, end), end) for end in ends if min(np.subtract(corner, end)) >= 0]
     passages = [(row, j) for row in range(i + 1, corner[0] + 1)] + [
         (i, column) for column in range(j + 1, corner[1] + 1)
     ]
@@ -67,8 +67,19 @@ def every_path(model, start, corner):
     return [
         (weight + rest, [(start, end), *groups])
         for weight, end in steps
-        for rest, groups in every_path(model, end, corner)
+        for rest, groups in every_path(model, end, corner, temper)
     ]
+
+
+def chances_of_groups(paths):
+    total, posteriors = sum(math.exp(weight) for weight, _ in paths), Counter()
+    for weight, groups in paths:
+        posteriors.update({group: math.exp(weight) / total for group in groups if all(np.subtract(*group))})
+    return posteriors
+
+
+def chance_alone(posteriors, side, sentence):
+    return 1 - sum(chance for (start, end), chance in posteriors.items() if start[side] <= sentence < end[side])
 
 
 @given(SIDE, SIDE, st.sampled_from([UP_TO_TWO, WIDE]))
@@ -76,9 +87,7 @@ def test_best_path_and_confidences_equal_brute_force(sources, targets, shapes):
     texts = encode([document(sources)], [document(targets)])
     model, corner = Model(texts, LengthModel(1.2), spelling_lexicons(texts), shapes), (len(sources), len(targets))
     paths = every_path(model, (0, 0), corner)
-    total, posteriors = sum(math.exp(weight) for weight, _ in paths), Counter()
-    for weight, groups in paths:
-        posteriors.update({group: math.exp(weight) / total for group in groups if all(np.subtract(*group))})
+    posteriors = chances_of_groups(paths)
 
     path, score, confidences, _ = model.judge((0, 0), model.search((0, 0), diagonal(*corner), 5))
 
@@ -89,8 +98,26 @@ def test_best_path_and_confidences_equal_brute_force(sources, targets, shapes):
             expected = posteriors[start, end] / (1 + math.exp(-score - PRIOR_LOG_ODDS))
         else:
             side = int(start[0] == end[0])
-            expected = 1 - sum(chance for (a, b), chance in posteriors.items() if a[side] <= start[side] < b[side])
+            expected = chance_alone(posteriors, side, start[side])
         assert confidence == pytest.approx(expected, abs=1e-4)
+
+
+@given(SIDE, SIDE)
+def test_the_safest_path_has_the_highest_expected_gain_of_all(sources, targets):
+    texts = encode([document(sources)], [document(targets)])
+    model, corner = Model(texts, LengthModel(1.2), spelling_lexicons(texts), WIDE), (len(sources), len(targets))
+    paths = every_path(model, (0, 0), corner, TEMPER)
+    posteriors = chances_of_groups(paths)
+
+    def gain(start, end):
+        if all(np.subtract(end, start)):
+            return 2 * posteriors[start, end] - USUAL_F1
+        side = int(start[0] == end[0])
+        return sum(chance_alone(posteriors, side, line) - USUAL_F1 for line in range(start[side], end[side]))
+
+    nodes = list(map(tuple, model.safest((0, 0), model.search((0, 0), diagonal(*corner), 5)).path.tolist()))
+    best = max(sum(gain(*group) for group in groups) for _, groups in paths)
+    assert sum(map(gain, nodes, nodes[1:])) == pytest.approx(best, abs=1e-3)
 
 
 @pytest.mark.parametrize("shapes", [UP_TO_TWO, WIDE])

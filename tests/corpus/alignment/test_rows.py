@@ -46,3 +46,14 @@ def test_specks_need_no_encoder(tmp_path, specks):
     written = run("align-sentences", *paths, "--line-numbers").lines
     assert written[number : number + 2] == [f"{number}\t{number},{number + 2}", f"\t{number + 1}"]
     assert len(written) == 101
+
+
+@pytest.mark.parametrize(("target", "expected"), [
+    (["Paul cooked the soup .", "Anna", "climbed a face ."], [([0], [1, 2]), ([1], [0])]),
+    (["Anna climbed a face .", "Paul cooked the soup ."], [([0, 1], [0, 1])]),
+    (["Paul climbed the face .", "Anna cooked a soup ."], [([0, 1], [0, 1])]),
+])
+def test_swapped_sentences_are_paired_crosswise(target, expected):
+    documents = [document(["Anna climbed a face .", "Paul cooked the soup ."]), document(target)]
+    one_group = Alignment(np.array([[0, 0], [2, len(target)]]), 0.0, np.ones(1), np.zeros(1))
+    assert [row.sentences for row in rows_of(one_group, documents, by_shared_words)] == expected
