@@ -85,8 +85,8 @@ class Model:
             # The lattice scores all lone sentences alike, so a group pays for what its own would have gained alone.
             sums = (self._lone_chances(band, posteriors, side) - USUAL_F1).cumsum()
             gains -= sums[positions, None] - sums[(positions[:, None] - sizes[:-2, side]).clip(0)]
-        no_other_scores = map(np.zeros_like, scores[:-1])
-        return found._replace(path=_best_path(Lattice(band, sizes, *no_other_scores, gains.astype(np.float32))).path)
+        only_gains = [*map(np.zeros_like, scores[:-1]), gains.astype(np.float32)]
+        return found._replace(path=_best_path(Lattice(band, sizes, *only_gains)).path)
 
     def judge(self, pair: DocumentPair, found: Found) -> Alignment:
         """A group's confidence is its posterior probability; a lone sentence's, that it is in no two-sided group."""
