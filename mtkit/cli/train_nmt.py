@@ -115,6 +115,11 @@ def _add_learning_options(group: Any) -> None:
     group.add_argument("--accumulate", **COUNT,
                        help="batches in each update (default: 1); one that overfills a GPU is split by itself")
     group.add_argument("--dropout", type=_below_one, metavar="P", help="(default: 0.1; up to 0.3 in a big run)")
+    group.add_argument("--subword-dropout", type=_below_one, metavar="P",
+                       help="cut this share of the pieces in two, anew at each update (default: off)")
+    group.add_argument("--word-dropout", type=_below_one, metavar="P",
+                       help="hide this share of the target's pieces from the decoder, and half that of the source's "
+                            "(default: off)")
     group.add_argument("--label-smoothing", type=_below_one, metavar="P", default=TrainingSettings.label_smoothing,
                        help="(default: %(default)s)")
     group.add_argument("--r-drop", type=_zero_or_more, metavar="X",

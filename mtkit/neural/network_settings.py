@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 PRESETS = {
     "tiny": {"width": 128, "feed_forward": 256, "heads": 4, "encoder_layers": 4, "decoder_layers": 4},
+    "small": {"width": 256, "feed_forward": 512, "heads": 4, "encoder_layers": 3, "decoder_layers": 3},
     "base": {"width": 512, "feed_forward": 2048, "heads": 8, "encoder_layers": 6, "decoder_layers": 6},
     "big": {"width": 1024, "feed_forward": 4096, "heads": 16, "encoder_layers": 6, "decoder_layers": 6},
 }
 # Recurrent networks do better wide than deep.
 RECURRENT_PRESETS = {
     "tiny": {"width": 256, "encoder_layers": 1, "decoder_layers": 1},
+    "small": {"width": 384, "encoder_layers": 1, "decoder_layers": 1},
     "base": {"width": 512, "encoder_layers": 2, "decoder_layers": 2},
     "big": {"width": 1024, "encoder_layers": 4, "decoder_layers": 4},
 }

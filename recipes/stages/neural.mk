@@ -2,7 +2,7 @@
 
 ## the architecture: transformer, attention, conv, rnn or a plug-in's
 ARCH = transformer
-## the size of the network: tiny, base or big; auto chooses by the corpus and the GPU, and is tiny on a CPU
+## the size of the network: tiny, small, base or big; auto chooses by the corpus and the GPU, and is tiny on a CPU
 SIZE = auto
 ## how to train: default fits the run to the corpus; best trains for 20 epochs, with stronger dropout
 PRESET = default

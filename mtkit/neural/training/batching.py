@@ -12,6 +12,7 @@ from mtkit.neural.training.copying import with_random_copies
 from mtkit.neural.training.corpus import Corpus
 from mtkit.neural.training.hinting import with_hints
 from mtkit.neural.training.linked_sources import Sources
+from mtkit.neural.training.noise import Noise, with_cut_pieces, with_hidden_pieces
 
 
 class Batch(NamedTuple):
@@ -69,18 +70,24 @@ def sampled_by_temperature(languages: np.ndarray, temperature: float) -> np.ndar
     return np.concatenate([group[np.arange(n) * len(group) // n] for group, n in zip(groups, quotas, strict=True)])
 
 
-def make_batch(corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: torch.device, seed: int = 0) -> Batch:
-    """In a corpus with links, the seed chooses hints and random copies."""
+def make_batch(
+    corpus: Corpus, pairs: np.ndarray, start_symbol: int, device: torch.device, seed: int = 0,
+    noise: Noise | None = None,
+) -> Batch:
+    """The seed chooses the noise, and in a corpus with links, hints and random copies."""
     places, lengths = corpus.target.places(pairs)
-    gold, source, links = corpus.target.ids[places].astype(np.int64), corpus.source.take(pairs), None
-    if corpus.links is not None:
-        linked = Sources(*source, corpus.links[places].astype(np.int64))
-        if corpus.hints:
-            linked = with_hints(linked, corpus, pairs, lengths, seed)
-        if corpus.word_parts:
-            linked, gold = with_random_copies(linked, gold, lengths, pairs, corpus.word_parts, seed)
-        source, links = (linked.ids, linked.lengths), to_device(linked.links, device)
+    gold = corpus.target.ids[places].astype(np.int64)
+    links = np.zeros((len(gold), 2), np.int64) if corpus.links is None else corpus.links[places].astype(np.int64)
+    source = Sources(*corpus.source.take(pairs), links)
+    if corpus.hints:
+        source = with_hints(source, corpus, pairs, lengths, seed)
+    if corpus.word_parts:
+        source, gold = with_random_copies(source, gold, lengths, pairs, corpus.word_parts, seed)
+    if noise:
+        source, gold, lengths = with_cut_pieces(source, gold, lengths, pairs, noise, seed)
     inputs = np.roll(gold, 1)
     inputs[lengths.cumsum() - lengths] = start_symbol
-    target = Sentences.packed(inputs, lengths, device)
-    return Batch(Sentences.packed(*source, device), target, to_device(gold, device), links)
+    if noise:
+        source, inputs = with_hidden_pieces(source, inputs, lengths, pairs, noise, seed)
+    return Batch(Sentences.packed(source.ids, source.lengths, device), Sentences.packed(inputs, lengths, device),
+                 to_device(gold, device), None if corpus.links is None else to_device(source.links, device))

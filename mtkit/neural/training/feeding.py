@@ -8,6 +8,7 @@ import torch
 
 from mtkit.neural.training.batching import Batch, make_batch
 from mtkit.neural.training.corpus import Corpus
+from mtkit.neural.training.noise import Noise
 from mtkit.neural.training.team import Team
 
 _HOST = torch.device("cpu")
@@ -16,10 +17,13 @@ Parts = list[tuple[int, Batch]]  # each with its number among the parts of all p
 
 
 class Feeder:
-    def __init__(self, corpus: Corpus, start_symbol: int, team: Team, parts: int, copies: int, seed: int) -> None:
+    def __init__(
+        self, corpus: Corpus, start_symbol: int, team: Team, parts: int, copies: int, seed: int, noise: Noise | None
+    ) -> None:
         """Each micro-batch holds so many `copies` of its pairs."""
         self.parts, self.copies, self.prefetches = parts, copies, team.device.type == "cuda"
         self._corpus, self._start_symbol, self._team, self._seed = corpus, start_symbol, team, seed
+        self._noise = noise
         self._thread = ThreadPoolExecutor(1)
         self._ahead: dict[int, Future[Parts]] = {}
 
@@ -45,7 +49,7 @@ class Feeder:
         team, seed = self._team, int(np.random.SeedSequence([self._seed, update]).generate_state(1)[0])
         shares = {number: pairs[number :: parts * team.size]
                   for number in range(team.rank, min(parts * team.size, len(pairs)), team.size)}
-        batches = (make_batch(self._corpus, np.tile(share, self.copies), self._start_symbol, _HOST, seed)
+        batches = (make_batch(self._corpus, np.tile(share, self.copies), self._start_symbol, _HOST, seed, self._noise)
                    for share in shares.values())
         return list(zip(shares, map(self._pinned, batches), strict=True))
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 UPDATE_SIZE = "--batch-tokens x --accumulate ="
 _SIZE_WITH_PROCESSES = "--batch-tokens x --accumulate x processes ="
+_UNLESS_STORED = {"--decay": "linear", "--subword-dropout": 0.0, "--word-dropout": 0.0}  # in a run that predates them
 
 
 class Validation(NamedTuple):
@@ -51,7 +52,7 @@ class History:
         differences = [f"other {name}" for name, digest in fresh.inputs.items() if self.inputs.get(name) != digest]
         stored, wanted = {UPDATE_SIZE: self.size_with_processes} | self.settings, fresh.settings
         if is_over and self.learning:
-            stored, wanted = stored | {"--decay": "linear"} | self.learning, wanted | fresh.learning
+            stored, wanted = stored | _UNLESS_STORED | self.learning, wanted | fresh.learning
         return differences + [
             f"{name} {stored.get(name) or 'unset'} (now {value or 'unset'})"
             for name, value in wanted.items()

@@ -13,7 +13,8 @@ from mtkit.neural.training.settings import Job, TrainingSettings
 from mtkit.neural.training.team import Team
 
 LEARNING_SETTINGS = (
-    "learning_rate", "warmup", "decay", "weight_decay", "dropout", "label_smoothing", "r_drop", "clip_norm",
+    "learning_rate", "warmup", "decay", "weight_decay", "dropout", "subword_dropout", "word_dropout", "label_smoothing",
+    "r_drop", "clip_norm",
 )
 
 

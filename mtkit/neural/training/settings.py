@@ -16,6 +16,8 @@ class TrainingSettings:
     decay: str = "linear"  # or "inverse-sqrt"
     weight_decay: float = 0.1
     dropout: float = 0.1
+    subword_dropout: float = 0.0
+    word_dropout: float = 0.0
     label_smoothing: float = 0.1
     r_drop: float = 0.0
     clip_norm: float = 1.0

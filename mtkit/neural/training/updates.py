@@ -16,6 +16,7 @@ from mtkit.neural.training.corpus import Corpus
 from mtkit.neural.training.feeding import Feeder
 from mtkit.neural.training.guiding import link_loss, watching_links
 from mtkit.neural.training.loss import Objective, logits_to_gradient, output_gradients
+from mtkit.neural.training.noise import Noise
 from mtkit.neural.training.optimizer import Optimizer
 from mtkit.neural.training.precision import Precision
 from mtkit.neural.training.settings import TrainingSettings
@@ -24,7 +25,10 @@ from mtkit.streams import report, warn
 
 
 class Updater:
-    def __init__(self, network: Network, corpus: Corpus, start_symbol: int, settings: TrainingSettings, team: Team):
+    def __init__(
+        self, network: Network, corpus: Corpus, start_symbol: int, settings: TrainingSettings, team: Team,
+        noise: Noise | None = None,
+    ) -> None:
         self._corpus, self._settings, self._team = corpus, settings, team
         self.precision = Precision(settings.precision, team.device)
         # The CPU's kernels have no float16, and its range is too narrow for Muon's products.
@@ -32,7 +36,7 @@ class Updater:
         muon_dtype = torch.float32 if self.precision.is_scaled else self.precision.dtype
         self.optimizer = Optimizer(network, settings, muon_dtype)
         copies = 2 if settings.r_drop else 1
-        self.feeder = Feeder(corpus, start_symbol, team, settings.accumulate, copies, settings.seed)
+        self.feeder = Feeder(corpus, start_symbol, team, settings.accumulate, copies, settings.seed, noise)
         self._parameters = list(network.parameters())
         team.copy_leaders(self._parameters)
         self._compiler = Compiler(team.device)

@@ -29,6 +29,10 @@ class BpeSegmenter(Segmenter):
     def single_characters(self, word: str) -> list[str]:
         return [character + ending for character in word for ending in (CONTINUES, "")]
 
+    def cuts(self, piece: str) -> list[tuple[str, str]]:
+        text, final = self._spell([piece]), not self.joins_next(piece)
+        return [(_piece(text[:place], False), _piece(text[place:], final)) for place in range(1, len(text))]
+
     def joins_next(self, piece: str) -> bool:
         return piece.endswith(CONTINUES)
 

@@ -91,6 +91,10 @@ class Segmenter(ABC):
         """The pieces that spell any word made of this word's characters."""
         return []
 
+    def cuts(self, piece: str) -> list[tuple[str, str]]:
+        """The ways to write it as two pieces, from left to right."""
+        return []
+
     def joins_next(self, piece: str) -> bool:
         return False
 

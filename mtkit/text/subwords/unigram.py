@@ -68,6 +68,9 @@ class SentencePieceSegmenter(Segmenter):
     def single_characters(self, word: str) -> list[str]:
         return [STARTS_WORD, *_escaped(word)]
 
+    def cuts(self, piece: str) -> list[tuple[str, str]]:
+        return [] if piece in self._bytes else [(piece[:place], piece[place:]) for place in range(1, len(piece))]
+
     def joins_previous(self, piece: str) -> bool:
         return not piece.startswith(STARTS_WORD)
 
