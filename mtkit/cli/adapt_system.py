@@ -48,6 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     networks.add_argument("--context", type=options.non_negative_int, metavar="N",
                           help="teach a pretrained model to read the N source sentences before; an empty line on both "
                                "sides ends a document, and a source with an empty target is only context")
+    networks.add_argument("--twins", action="store_true", default=None,
+                          help="each pair has a twin that differs in one respect, such as gender; teach a pretrained "
+                               "model only those differences")
     networks.add_argument("--epochs", type=options.positive_int, metavar="N", help="(default: fitted to the pairs)")
     networks.add_argument("--learning-rate", type=options.positive_float, metavar="X",
                           help="its peak; for a pretrained model, as a share of the size of each layer's weights")

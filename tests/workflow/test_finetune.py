@@ -146,6 +146,7 @@ def test_what_cannot_be_adapted_is_refused(data, name, message):
 
 @pytest.mark.parametrize(("more", "message"), [
     (["--method", "lora"], "--method is for pretrained models"),
+    (["--twins"], "--twins is for pretrained models"),
     (["--context", 1], "--context is for pretrained encoder-decoder models"),
     (["--tokenized"], "leave out --tokenized"),
 ])

@@ -1,6 +1,6 @@
 """Pairs as the ids that a model reads and writes in translation, and the loss on a batch of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,38 +21,61 @@ IGNORED = -100
 ONE_WITHOUT_CONTEXT = 10  # in so many pairs, so that the model can also start a document
 
 Texts = Sequence[tuple[str, str]]
+Twins = Mapping[tuple[str, str], str]  # for each pair, the translation from which its own should be told apart
+
+
+class Aim(NamedTuple):
+    """For each piece of a target, the probabilities that a few pieces should have in its place."""
+
+    ids: Tensor
+    probabilities: Tensor
 
 
 class Example(NamedTuple):
     source: list[int]  # for the encoder; a chat model has none
     lead: list[int]  # what the decoder reads before the translation
     target: list[int]  # with its end
+    twin: Sequence[int] = ()
+    aim: Aim | None = None
 
     @property
     def length(self) -> int:
         return max(len(self.source), len(self.lead) + len(self.target) - 1)
 
 
-def seq2seq_examples(model: Description, pair: Pair, texts: Texts, context: int = 0) -> list[Example]:
+def seq2seq_examples(
+    model: Description, pair: Pair, texts: Texts, context: int = 0, twins: Twins | None = None
+) -> list[Example]:
+    def written(target: str) -> list[int]:
+        return [*read(cut(target), model.target).ids, model.end]
+
     frame, examples = family_of(model).frame(pair), []
     for number, (source, target, earlier) in enumerate(_in_context(texts, context), 1):
         after = context_ids(list(map(cut, earlier)), model) if number % ONE_WITHOUT_CONTEXT else []
         examples.append(Example([*frame.source, *read(cut(source), model.source).ids, model.end, *after],
-                                [model.start, *frame.target], [*read(cut(target), model.target).ids, model.end]))
+                                [model.start, *frame.target], written(target),
+                                written(twins[source, target]) if twins else ()))
     return _short_enough(examples, min(MOST_PIECES, model.longest))
 
 
-def chat_examples(folder: Path, pair: Pair, texts: Texts) -> list[Example]:
+def chat_examples(folder: Path, pair: Pair, texts: Texts, twins: Twins | None = None) -> list[Example]:
     from mtkit.pretrained.chat.template import ChatTemplate
 
     template = ChatTemplate(folder)
-    examples = [Example([], template.prompt_ids(template.messages(source, pair)), template.reply_ids(target))
+    examples = [Example([], template.prompt_ids(template.messages(source, pair)), template.reply_ids(target),
+                        template.reply_ids(twins[source, target]) if twins else ())
                 for source, target in texts]
     return _short_enough(examples, 2 * MOST_PIECES)
 
 
 def mean_loss(network: Any, batch: Sequence[Example], device: torch.device) -> Tensor:
-    """-log p of a piece of the translations. Padding follows a sentence, so a decoder's causal mask hides it."""
+    """-log p of a piece of the translations."""
+    logits, gold = logits_and_gold(network, batch, device)
+    return functional.cross_entropy(logits.flatten(0, 1).float(), gold.flatten(), ignore_index=IGNORED)
+
+
+def logits_and_gold(network: Any, batch: Sequence[Example], device: torch.device) -> tuple[Tensor, Tensor]:
+    """Padding follows a sentence, so a decoder's causal mask hides it."""
     def padded(rows: list[list[int]], value: int) -> Tensor:
         return pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=value).to(device)
 
@@ -65,7 +88,7 @@ def mean_loss(network: Any, batch: Sequence[Example], device: torch.device) -> T
     else:
         gold = gold[:, min(len(each.lead) for each in batch) - 1 :]  # The output layer skips what is all prompt.
         logits = network(input_ids=read_ids, use_cache=False, logits_to_keep=gold.shape[1]).logits[:, -gold.shape[1] :]
-    return functional.cross_entropy(logits.flatten(0, 1).float(), gold.flatten(), ignore_index=IGNORED)
+    return logits, gold
 
 
 def _in_context(texts: Texts, size: int) -> Iterator[tuple[str, str, list[str]]]:

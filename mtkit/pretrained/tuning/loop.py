@@ -3,7 +3,7 @@
 import math
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from torch import Tensor
 from mtkit.neural.devices import has_fast_bfloat16
 from mtkit.neural.model_directory import read_tensors, write_tensors
 from mtkit.neural.training.interruption import Interruption
-from mtkit.pretrained.tuning.examples import Example, mean_loss
+from mtkit.pretrained.tuning.examples import Example
 from mtkit.pretrained.tuning.methods import Trained
 from mtkit.pretrained.tuning.output_layer import skipping_unlikely_pieces
 from mtkit.streams import Progress, Unfinished, UserError, report
@@ -23,6 +23,11 @@ CLIP_NORM = 1.0
 SECONDS_BETWEEN_SAVES = 600
 
 Batch = list[Example]
+Loss = Callable[[Any, Batch, torch.device], Tensor]
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bfloat16(device))
 
 
 def batches_of(examples: Sequence[Example], batch_tokens: int, draws: random.Random) -> list[Batch]:
@@ -39,7 +44,7 @@ def batches_of(examples: Sequence[Example], batch_tokens: int, draws: random.Ran
 
 
 def train(
-    network: Any, trained: Sequence[Trained], batches: Sequence[Batch], rate: float, checkpoint: Path,
+    network: Any, trained: Sequence[Trained], batches: Sequence[Batch], loss_of: Loss, rate: float, checkpoint: Path,
     interruption: Interruption,
 ) -> None:
     """An update for each batch. The rate rises and then falls to zero."""
@@ -60,8 +65,8 @@ def train(
             share = min((update + 1) / warmup, (len(batches) - update) / (len(batches) - warmup + 1))
             for group, each in zip(optimizer.param_groups, trained, strict=True):
                 group["lr"] = rate * share * each.scale
-            with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bfloat16(device)):
-                loss = mean_loss(network, batches[update], device)
+            with autocast(device):
+                loss = loss_of(network, batches[update], device)
             loss.backward()
             if not torch.nn.utils.clip_grad_norm_(parameters, CLIP_NORM).isfinite():
                 raise UserError(f"the loss is not finite at update {update + 1:,}; give --learning-rate below {rate:g}")

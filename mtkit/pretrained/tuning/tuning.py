@@ -16,12 +16,13 @@ from mtkit.pretrained.seq2seq.description import describe
 from mtkit.pretrained.seq2seq.trimming import is_trimmed, keep_pieces, pieces_of
 from mtkit.pretrained.tuning import settings as defaults
 from mtkit.pretrained.tuning.characters import add_characters, write_json
-from mtkit.pretrained.tuning.examples import Example, Texts, chat_examples, seq2seq_examples
+from mtkit.pretrained.tuning.examples import Example, Texts, Twins, chat_examples, mean_loss, seq2seq_examples
 from mtkit.pretrained.tuning.loop import Batch, batches_of, train
 from mtkit.pretrained.tuning.methods import Full, Lora, Trained, size_of
 from mtkit.pretrained.tuning.new_pairs import is_new_pair, with_prompt
 from mtkit.pretrained.tuning.new_rows import NewRows
 from mtkit.pretrained.tuning.settings import TuningSettings
+from mtkit.pretrained.tuning.twins import twin_loss, with_aims
 from mtkit.streams import UserError, report
 
 NEW_ROW_RATE = 0.02  # as the learning rate is for a layer; few pairs have a new piece, so its steps must be long
@@ -31,7 +32,7 @@ _WEIGHT_SUFFIXES = (".safetensors", ".bin", ".index.json")
 
 def fine_tune(
     model: Path, pair: Pair, texts: Texts, work: Path, settings: TuningSettings, device_name: str,
-    interruption: Interruption,
+    interruption: Interruption, twins: Twins | None = None,
 ) -> Path:
     """The new model's folder, inside `work`, where an interrupted run resumes."""
     device, folder, has_encoder = choose_device(device_name), work / "model", is_seq2seq(model)
@@ -45,15 +46,17 @@ def fine_tune(
         if added := list(dict.fromkeys(piece for side in additions for piece in side.pieces)):
             report(f"new pieces ({len(added):,}): {' '.join(added[:MOST_SHOWN])}{' ...' * (len(added) > MOST_SHOWN)}")
         new = describe(folder)
-        examples = seq2seq_examples(new, pair, texts, settings.context or 0)
+        examples = seq2seq_examples(new, pair, texts, settings.context or 0, twins)
         if is_trimmed(folder):
             keep_pieces(pieces_of((target for _, target in texts), new), folder)
     else:
-        examples = chat_examples(model, pair, texts)
-    batches = _all_batches(examples, settings)
+        examples = chat_examples(model, pair, texts, twins)
     try:
         network, name = _loaded(model, auto_class, settings.method, len(examples), device)
         rows = NewRows(network, old, *additions) if has_encoder else None
+        if twins:
+            examples = with_aims(network, _all_batches(examples, settings._replace(epochs=1)), device, interruption)
+        batches = _all_batches(examples, settings)
         torch.manual_seed(settings.seed)
         method = Lora(network) if name == "lora" else Full(network, model, auto_class)
         rate = settings.learning_rate or defaults.RATES[name]
@@ -62,12 +65,15 @@ def fine_tune(
                     for changes, table in (rows.parameters() if rows else ())]
         report(f"{name} tuning of {sum(each.parameter.numel() for each in trained):,} weights on {device}: "
                f"{len(examples):,} pairs, {len(batches):,} updates")
-        train(method.network, trained, batches, rate, work / f"{name}.safetensors", interruption)
+        train(method.network, trained, batches, twin_loss if twins else mean_loss, rate, work / f"{name}.safetensors",
+              interruption)
     except torch.OutOfMemoryError:
         raise UserError("the GPU ran out of memory; use --method lora, or lower --batch-tokens") from None
     # Halfway to a new language, a model writes neither that one nor its old ones.
     # Halfway to reading context, it would translate that too.
-    default_share = 0.0 if is_new or settings.context and not stored_context(model) else defaults.ORIGINAL_SHARE
+    # With twins, the loss itself holds it to the original.
+    is_whole = is_new or twins or settings.context and not stored_context(model)
+    default_share = 0.0 if is_whole else defaults.ORIGINAL_SHARE
     network = method.merged(default_share if settings.original_share is None else settings.original_share)
     if rows:
         rows.merge()

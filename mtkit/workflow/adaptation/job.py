@@ -29,6 +29,7 @@ class Settings:
     batch_tokens: int | None = None
     replay: int | None = None  # how many made-up pairs of the old domain
     context: int | None = None  # earlier source sentences to read; the pairs are then documents
+    twins: bool | None = None  # whether to learn only what differs between pairs that are nearly the same
     dev_pairs: int = 300
     keep_adapted: bool = False  # even if it does not beat the original on those
     seed: int = 1

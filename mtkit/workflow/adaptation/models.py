@@ -30,10 +30,9 @@ def check_models(models: list[Path], settings: Settings, has_mono: bool) -> None
     methods = list(map(method_for, models))
     for model, method in zip(models, methods, strict=True):
         method.check(model)
-    for name in ("method", "replay", *_OF_NETWORKS):
+    for name in ("method", "twins", "replay", *_OF_NETWORKS):
         if vars(settings)[name] is not None and not any(name in method.settings for method in methods):
-            users = {"method": "pretrained models", "replay": "mtkit's own networks"}.get(name, "networks")
-            raise UsageError(f"--{name.replace('_', '-')} is for {users}; leave it out")
+            raise UsageError(f"--{name.replace('_', '-')} is for {_USERS.get(name, 'networks')}; leave it out")
     if settings.context and not all(isinstance(kind_of(each), PretrainedKind) and is_seq2seq(each) for each in models):
         raise UsageError("--context is for pretrained encoder-decoder models; mtkit's own networks learn it with "
                          "train-nmt --init --context, and chat models read it untrained")
@@ -75,19 +74,22 @@ def _pretrained(task: Task) -> Path:
     from mtkit.neural.training.interruption import Interruption
     from mtkit.pretrained.tuning.settings import TuningSettings
     from mtkit.pretrained.tuning.tuning import fine_tune
+    from mtkit.workflow.adaptation.twins import twins_of
 
     given = task.settings
     settings = TuningSettings(given.method, given.epochs, given.learning_rate, given.batch_tokens,
                               given.original_share, given.seed, given.context)
+    twins = twins_of(task.texts.train) if given.twins else None
     tune_for_training(task.resources.threads)
     with Interruption().listening() as interruption:
         return fine_tune(task.model, task.languages, task.texts.train, task.work, settings, task.resources.device,
-                         interruption)
+                         interruption, twins)
 
 
 _OF_NETWORKS = ("epochs", "learning_rate", "batch_tokens")
+_USERS = {"method": "pretrained models", "twins": "pretrained models", "replay": "mtkit's own networks"}
 _METHODS = {
     StatisticalKind: Method(_statistical, _check_statistical, reads_mono=True, tunes_weights=True),
     NeuralKind: Method(_neural, _check_neural, ("replay", *_OF_NETWORKS)),
-    PretrainedKind: Method(_pretrained, PretrainedKind().verify, ("method", *_OF_NETWORKS)),
+    PretrainedKind: Method(_pretrained, PretrainedKind().verify, ("method", "twins", *_OF_NETWORKS)),
 }
