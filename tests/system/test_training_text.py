@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -129,3 +130,17 @@ def test_the_short_cut_for_prose_gives_what_the_readers_give(monkeypatch):
     quick = list(CorpusPreparer(pairs, "en", "de").pairs(varied, is_training=True))
     monkeypatch.setattr(PairPreparer, "_as_prose", lambda *_: None)
     assert quick == list(CorpusPreparer(pairs, "en", "de").pairs(varied, is_training=True))
+
+
+def test_a_name_is_copied_though_training_showed_it_only_inside_a_compound(trained, tmp_path):
+    words = ["".join(letters) for letters in product("bdfgklmnprstv", repeat=3)]  # enough to tell names by
+    pairs = [*((f"a {word}", f"ein {word}") for word in words), ("a dog sees Zorba", "ein Hund sieht Zorba"),
+             *[("a Zorba dog", "ein Zorba-Hund"), ("a dog sees Munich", "ein Hund sieht München")] * 3]
+    rows = run("prepare-text", *LANGUAGES, "--save", tmp_path / "saved", stdin="\n".join(map("\t".join, pairs))).lines
+    assert {"a dog sees PXQA\tein Hund sieht PXQA", "a Zorba dog\tein Zorba-Hund"} < set(rows)
+    spellings = run("learn-truecase", stdin="\n".join(row.partition("\t")[0] for row in rows)).stdout
+    run("build-system", trained / "model", *LANGUAGES, "--preparation", tmp_path / "saved",
+        "--truecase", write(tmp_path / "spellings", spellings), "--output", tmp_path / "system")
+    translator = Translator(tmp_path / "system", decoder=(decoder := WordForWord()))
+    assert translator.translate(["a man sees Zorba and Munich"]) == ["ein Mann sieht Zorba und Munich"]
+    assert decoder.requests[0].tokens == ["a", "man", "sees", "PXQA", "and", "Munich"]

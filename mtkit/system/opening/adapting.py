@@ -16,6 +16,7 @@ _WITH_APOSTROPHE = {"en": "it's", "fr": "l'on", "it": "l'uomo"}
 def adapt_to(model: Capabilities, chain: TextChain, exact_terms: bool) -> tuple[KnownWords, Showing]:
     can_read = None if chain.has_own_steps else _reading_test(model.knows, chain)
     first_words = chain.preparation.first_words if chain.preparation else None
+    names = chain.preparation.copied_names if chain.preparation else ()
     # A network that has learnt to use hints writes better around them, even where the listed form is then demanded.
     gives_hints = model.reads_hints and not (exact_terms and model.reads_text)
     showing = Showing(chain.preparation is not None, model.constraints != "free", chain.reads_raw_text,
@@ -26,7 +27,7 @@ def adapt_to(model: Capabilities, chain: TextChain, exact_terms: bool) -> tuple[
         showing.apostrophe = lambda: "’" if not can_read(sample) and can_read("’") else "'"
     spellings = Spellings(model.counts) if model.reads_text or model.counts else None
     usual = spellings if chain.truecaser is None else chain.truecaser
-    return KnownWords(usual, can_read, model.reads_subwords, first_words), showing
+    return KnownWords(usual, can_read, model.reads_subwords, first_words, names), showing
 
 
 def _reading_test(knows: Callable[[str], bool] | None, chain: TextChain) -> Callable[[str], bool] | None:

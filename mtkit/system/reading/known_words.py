@@ -17,14 +17,16 @@ class KnownWords:
         knows: whether the model can read a word. A model of subwords can read any that is made of known characters.
         reads_subwords: whether it is such a model.
         first_words: in lower case, those that training had only at the start of a sentence; None if not recorded.
+        copied_names: those that are to be copied, whatever the model has learnt of them.
     """
 
     def __init__(
         self, truecaser: Truecaser | Spellings | None, knows: Callable[[str], bool] | None = None,
-        reads_subwords: bool = False, first_words: Collection[str] | None = None,
+        reads_subwords: bool = False, first_words: Collection[str] | None = None, copied_names: Collection[str] = (),
     ) -> None:
         self._truecaser, self._first_words, self._reads_subwords = truecaser, first_words, reads_subwords
         self._knows = lru_cache(CACHE_SIZE)(knows) if knows else None
+        self._copied_names = copied_names
         self.is_estimated = isinstance(truecaser, Spellings)
         self.is_large = truecaser is not None and len(truecaser) >= LARGE_VOCABULARY
 
@@ -62,6 +64,8 @@ class KnownWords:
         """For a word with a capital, whether it is most likely a name that the model would not carry over."""
         if not self.is_large:
             return False
+        if word in self._copied_names:
+            return True
         lower = word.lower()
         if self.count(word) >= OFTEN or self.count(lower) >= (1 if is_first else OFTEN):
             return False

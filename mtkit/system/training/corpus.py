@@ -27,13 +27,17 @@ class CorpusPreparer:
         self._preparer = PairPreparer(source_language, target_language, (sources, targets))
         self._known, self._is_large = sources, len(sample) >= FEWEST_PAIRS
         self._first_words: set[str] = set()
+        self._copies, self._shown_names = Counter[str](), set[str]()
         apostrophes = Counter(mark for _, target in sample for mark in _APOSTROPHE.findall(target))
         self._apostrophe = max("'’", key=apostrophes.__getitem__)
 
     def pairs(self, pairs: Iterable[Sequence[str]], is_training: bool) -> Iterator[Pair]:
         for source, target in pairs:
             shows_numbers = is_training and self._is_large and crc32(source.encode()) % NUMBERS_SHOWN_IN == 0
+            names = self._preparer.rare_names(source)
+            self._copies.update({name: 1 if name in target else -1 for name in names})
             source, target = self._preparer.prepare(source, target, not shows_numbers)
+            self._shown_names.update(name for name in names if name in source)
             self._first_words.update(_FIRST_WORD.findall(f". {source}"))
             yield source, target
 
@@ -41,8 +45,12 @@ class CorpusPreparer:
         return map(self._preparer.prepare_target, lines)
 
     def preparation(self) -> Preparation:
-        words = {word.lower() for word in self._first_words}
-        return Preparation(self._apostrophe, {word for word in words if not self._known.count(word)})
+        """A model sees a rare name only where it did not become a stand-in, as in "Hamas-Bewegung" or "Montreals".
+
+        It would take such an exception for the rule, so a name that most targets spell out is recorded, to be copied.
+        """
+        words, names = {word.lower() for word in self._first_words}, self._shown_names & (+self._copies).keys()
+        return Preparation(self._apostrophe, {word for word in words if not self._known.count(word)}, names)
 
 
 def _known_words(lines: Iterable[str]) -> KnownWords:

@@ -80,6 +80,9 @@ class PairPreparer:
         target_folds = right.folds if left.folds else ()
         return _written(left, source_masks, left.folds), _written(right, target_masks, target_folds)
 
+    def rare_names(self, source: str) -> set[str]:
+        return {source[start:end] for start, end in self._rare_names(source)}
+
     def prepare_target(self, target: str) -> str:
         """Text with no source, for a language model or to be translated back."""
         side = None if _PLAIN.fullmatch(target) else _side(self._read(1, target, pairs.KINDS), True)

@@ -8,6 +8,7 @@ from mtkit.align.aligner import Aligner
 from mtkit.align.training import train_aligner
 from mtkit.streams import read_lines, write_lines
 from mtkit.system.directory import StepSettings, System, TextSteps
+from mtkit.system.reading.folding import WORD
 from mtkit.system.training.corpus import SAMPLE_PAIRS, CorpusPreparer
 from mtkit.system.training.preparation import read_preparation, write_preparation
 from mtkit.text.sentences import SentenceSplitter
@@ -75,7 +76,11 @@ def _as_shown(system: System, texts: Texts, old_aligner: Aligner | None, work: P
     preparer = CorpusPreparer(sample, system.source_language, system.target_language)
     train = list(preparer.pairs(texts.train, is_training=True))
     old, path = read_preparation(system.steps.preparation), work / "preparation"
-    write_preparation(path, old._replace(first_words={*old.first_words, *preparer.preparation().first_words}))
+    new = preparer.preparation()
+    # The new pairs have the last word on a name that they hold.
+    retaught = {word for source, _ in train for word in WORD.findall(source)}
+    write_preparation(path, old._replace(first_words={*old.first_words, *new.first_words},
+                                         copied_names={*old.copied_names} - retaught | {*new.copied_names}))
     return Texts(train, list(preparer.pairs(texts.dev, is_training=False)), list(preparer.targets(texts.mono))), path
 
 
