@@ -4,7 +4,7 @@
 ARCH = transformer
 ## the size of the network: tiny, small, base or big; auto chooses by the corpus and the GPU, and is tiny on a CPU
 SIZE = auto
-## how to train: default fits the run to the corpus; best trains for 20 epochs, with stronger dropout
+## how to train: default fits the run to the corpus; best trains for 20 epochs, with subword and word dropout
 PRESET = default
 ## what the network reads and writes: bpe, sentencepiece, char or word
 UNITS = bpe
@@ -24,7 +24,7 @@ $(call require_choice,UNITS,bpe sentencepiece char word)
 $(if $(and $(on_slurm),$(filter-out 1,$(NODES)),$(call replaced,TRAIN)),\
     $(warning note: NODES has no effect on a TRAIN of your own; give train-nmt's flags in TRAIN_FLAGS))
 network_seed = $1
-best_flags = --max-epochs 20 --dropout 0.25 --batch-tokens 4096
+best_flags = --max-epochs 20 --batch-tokens 4096 --dropout 0.1 --subword-dropout 0.1 --word-dropout 0.1
 char_flags = --max-length 600
 more_flags = $(threads) $(device) $($(PRESET)_flags) $($(UNITS)_flags)
 # A tool refuses a flag that is given twice, so of these pairs of a flag and its value, TRAIN_FLAGS' own are left out.
