@@ -26,7 +26,8 @@ def recipe(tmp_path):
 def test_train_flags_take_the_place_of_the_recipes_own(recipe, tmp_path):
     flags = ["PRESET=best", "TRAIN_FLAGS=--dropout=0.3 --seed 7"]
     [line] = [line for line in run(*recipe, *flags, "--work", tmp_path / "run", "-n").lines if "train-nmt" in line]
-    assert "--subword-dropout 0.1 --word-dropout 0.1 --dropout=0.3 --seed 7 " in line
+    kept = "--max-epochs 20 --batch-tokens 4096 --subword-dropout 0.1 --word-dropout 0.1"
+    assert f"{kept} --dropout=0.3 --seed 7 " in line
     assert "--dropout 0.1" not in line and line.count("--seed") == 1
 
 

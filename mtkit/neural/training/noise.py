@@ -5,7 +5,6 @@ al. 2020, arXiv:1910.13267). Word dropout hides some of the pieces that it reads
 arXiv:1905.11901). The draws for a pair do not depend on the rest of its batch.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from mtkit.neural.model_directory import ModelDescription
 from mtkit.neural.source_format import is_symbol
 from mtkit.neural.training.corpus import joined_ranges
 from mtkit.neural.training.linked_sources import Sources, uniform
+from mtkit.neural.training.preparation import segmenters_of
 from mtkit.neural.training.settings import TrainingSettings
 from mtkit.neural.vocabulary import NeuralVocabulary
 from mtkit.text.subwords import Segmenter
@@ -30,12 +30,10 @@ class Noise(NamedTuple):
     hidden: np.ndarray  # what each id becomes when it is hidden. Tags and other symbols stay.
 
 
-def noise_for(
-    description: ModelDescription, segmenters: Sequence[Segmenter], settings: TrainingSettings
-) -> Noise | None:
+def noise_for(description: ModelDescription, settings: TrainingSettings) -> Noise | None:
     if not (settings.subword_dropout or settings.word_dropout):
         return None
-    vocabulary = description.vocabulary
+    vocabulary, segmenters = description.vocabulary, segmenters_of(description)
     halves = [_halves(vocabulary, segmenter, description.settings.output_size) for segmenter in segmenters]
     hidden = [vocabulary.unknown if token and not is_symbol(token) else number
               for number, token in enumerate(vocabulary.tokens)]

@@ -30,7 +30,7 @@ from mtkit.neural.training.history import Validation
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.noise import noise_for
 from mtkit.neural.training.plan import Plan
-from mtkit.neural.training.preparation import Prepared, own_copy_of_codes, prepare, segmenters_of
+from mtkit.neural.training.preparation import Prepared, own_copy_of_codes, prepare
 from mtkit.neural.training.settings import Job
 from mtkit.neural.training.team import Team, join_team
 from mtkit.neural.training.updates import Updater, seed_torch
@@ -100,7 +100,7 @@ class Trainer:
         if job.trained_ids is not None:
             _train_only_rows(self.network, job.trained_ids)
         self.updater = Updater(self.network, prepared.corpus, description.vocabulary.start, self.settings, team,
-                               noise_for(description, segmenters_of(description), self.settings))
+                               noise_for(description, self.settings))
         if checkpoint:
             checkpoint.fill(self._tensors())
             self.history = dataclasses.replace(checkpoint.history, learning=self.history.learning)

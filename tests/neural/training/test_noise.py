@@ -30,8 +30,7 @@ def model(request, tmp_path_factory):
 
 def batch_of(model, pairs=PAIRS, **rates):
     corpus, vocabulary, _ = open_corpus(model / "checkpoint/corpus")
-    description = read_description(model)
-    noise = noise_for(description, segmenters_of(description), TrainingSettings(**rates))
+    noise = noise_for(read_description(model), TrainingSettings(**rates))
     return make_batch(corpus, pairs, vocabulary.start, torch.device("cpu"), 7, noise)
 
 
