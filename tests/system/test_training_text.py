@@ -8,8 +8,12 @@ import pytest
 
 from mtkit import Translator
 from mtkit.decoding.protocol import Capabilities
+from mtkit.system.directory import read_system
 from mtkit.system.training.corpus import CorpusPreparer
 from mtkit.system.training.pairs import PairPreparer
+from mtkit.system.training.preparation import read_preparation
+from mtkit.workflow.adaptation.job import Texts
+from mtkit.workflow.adaptation.text import prepared_like
 from tests.support import SAMPLE, refusal, run, write
 from tests.system.stand_in_models import Scripted, WordForWord
 
@@ -132,10 +136,27 @@ def test_the_short_cut_for_prose_gives_what_the_readers_give(monkeypatch):
     assert quick == list(CorpusPreparer(pairs, "en", "de").pairs(varied, is_training=True))
 
 
+def pairs_with_copied(*names):
+    """Each name is copied once, and is otherwise part of a compound. The other words are enough to tell names by."""
+    pairs = [(f"a {word}", f"ein {word}") for word in map("".join, product("bdfgklmnprstv", repeat=3))]
+    for name in names:
+        pairs += [(f"a dog sees {name}", f"ein Hund sieht {name}"), *[(f"a {name} dog", f"ein {name}-Hund")] * 3]
+    return pairs
+
+
+def test_adapting_keeps_the_copied_names_that_the_new_pairs_do_not_translate(trained, tmp_path):
+    old = "\n".join(map("\t".join, pairs_with_copied("Zorba", "Munich")))
+    run("prepare-text", *LANGUAGES, "--save", tmp_path / "saved", stdin=old)
+    assert {*read_preparation(tmp_path / "saved").copied_names} == {"Zorba", "Munich"}
+    run("build-system", trained / "model", *LANGUAGES, "--preparation", tmp_path / "saved",
+        "--output", tmp_path / "old")
+    new = [*pairs_with_copied("Quixo"), ("a dog sees Munich", "ein Hund sieht München")]
+    _, steps = prepared_like(read_system(tmp_path / "old"), Texts(new, [], []), None, tmp_path)
+    assert {*read_preparation(steps.preparation).copied_names} == {"Zorba", "Quixo"}
+
+
 def test_a_name_is_copied_though_training_showed_it_only_inside_a_compound(trained, tmp_path):
-    words = ["".join(letters) for letters in product("bdfgklmnprstv", repeat=3)]  # enough to tell names by
-    pairs = [*((f"a {word}", f"ein {word}") for word in words), ("a dog sees Zorba", "ein Hund sieht Zorba"),
-             *[("a Zorba dog", "ein Zorba-Hund"), ("a dog sees Munich", "ein Hund sieht München")] * 3]
+    pairs = [*pairs_with_copied("Zorba"), *[("a dog sees Munich", "ein Hund sieht München")] * 3]
     rows = run("prepare-text", *LANGUAGES, "--save", tmp_path / "saved", stdin="\n".join(map("\t".join, pairs))).lines
     assert {"a dog sees PXQA\tein Hund sieht PXQA", "a Zorba dog\tein Zorba-Hund"} < set(rows)
     spellings = run("learn-truecase", stdin="\n".join(row.partition("\t")[0] for row in rows)).stdout
