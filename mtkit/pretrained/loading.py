@@ -10,6 +10,8 @@ from mtkit.pretrained.files import CONFIG, CURE, read_json
 from mtkit.streams import UserError
 
 _SAFELY = {"trust_remote_code": False, "local_files_only": True}
+# A config.json can name a repository of kernels for these, which transformers would download and run.
+_BUILT_IN_LAYERS = {"attn_implementation": None, "experts_implementation": None, "use_kernels": False}
 
 
 def import_transformers() -> ModuleType:
@@ -29,7 +31,7 @@ def load_model(folder: Path, auto_class: str, **settings: Any) -> Any:
     """In eval mode, on the CPU. `auto_class` is a name such as "AutoModelForSeq2SeqLM"."""
     with _blaming(folder):
         model, account = getattr(import_transformers(), auto_class).from_pretrained(
-            folder, weights_only=True, output_loading_info=True, **_SAFELY, **settings)
+            folder, weights_only=True, output_loading_info=True, **_SAFELY, **_BUILT_IN_LAYERS | settings)
     if missing := sorted(account["missing_keys"]):  # transformers would fill them with random numbers.
         raise UserError(f"{folder} lacks the weights {missing[0]}; {CURE}")
     return model.eval()

@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -11,12 +12,16 @@ import torch
 from mtkit import SearchSettings, Translator
 from mtkit.decoding.options import LoadOptions
 from mtkit.models.opening import open_decoder
+from mtkit.pretrained.encoders.network import load_layers
 from mtkit.pretrained.files import Pair, is_complete, needed_among
 from mtkit.pretrained.hub import is_hub_name
+from mtkit.pretrained.loading import load_model
 from mtkit.pretrained.seq2seq.cache import cached
 from mtkit.streams import UsageError, UserError
 from mtkit.system.importing import import_model
 from tests.neural.exchange.test_marian import Trap
+from tests.pretrained.chat.tiny_models import save_gemma, save_llama
+from tests.pretrained.encoders.made_up import store_bert
 from tests.support import refusal, run
 
 LINES = ["Good morning.", "", "Pay 1,250 at https://example.org now."]
@@ -114,6 +119,27 @@ def test_a_models_own_code_never_runs(family, tmp_path):
     with pytest.raises(UserError, match="never runs a model's own code"):
         translator(copy, source_language="en", target_language="de")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("named", ["some-lab/attention", "flash_attention_2"])
+@pytest.mark.parametrize("kind", ["chat", "nested", "seq2seq", "encoder"])
+def test_kernels_that_a_model_names_are_never_fetched(kind, named, family, tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr("transformers.integrations.hub_kernels.get_kernel_hub", lambda name, **_: asked.append(name))
+    store, load = {
+        "chat": (save_llama, partial(load_model, auto_class="AutoModelForCausalLM")),
+        "nested": (save_gemma, partial(load_model, auto_class="AutoModelForCausalLM")),
+        "seq2seq": (partial(shutil.copytree, family("marian")[0], dirs_exist_ok=True),
+                    partial(load_model, auto_class="AutoModelForSeq2SeqLM")),
+        "encoder": (store_bert, partial(load_layers, depth=1, dtype=torch.float32)),
+    }[kind]
+    store(tmp_path)
+    [path] = tmp_path.rglob("config.json")
+    config = json.loads(path.read_text())
+    config.get("text_config", config)["attn_implementation"] = named
+    path.write_text(json.dumps(config))
+    network = load(path.parent)
+    assert network.config.get_text_config()._attn_implementation == "sdpa" and not network.use_kernels and not asked
 
 
 def test_a_damaged_conversion_is_made_again(tmp_path):
