@@ -28,7 +28,9 @@ def environment(**changes):
 
 
 def command(tool, *arguments):
-    return [str(BIN / "mtkit"), tool, *map(str, arguments)]
+    """The GPU tests must also run in a checkout that is only on PYTHONPATH."""
+    program = [str(BIN / "mtkit")] if (BIN / "mtkit").exists() else [sys.executable, "-m", "mtkit"]
+    return [*program, tool, *map(str, arguments)]
 
 
 def run(tool, *arguments, stdin="", status=0, cwd=None, env=None):

@@ -62,7 +62,8 @@ class Counts(NamedTuple):
 
     def matrix(self, size: int) -> Tensor:
         places, values = torch.from_numpy(np.stack(self[:2])), torch.from_numpy(self.values).float()
-        return torch.sparse_coo_tensor(places, values, (size, size), check_invariants=False)
+        with torch.sparse.check_sparse_tensor_invariants(False):  # Torch 2.11 warns if only the call says so.
+            return torch.sparse_coo_tensor(places, values, (size, size))
 
 
 @torch.no_grad()
