@@ -24,10 +24,6 @@ class Compiler:
         # On a CPU the fast twins would be in the way.
         self._is_on = os.environ.get("MTKIT_COMPILE", "") not in ("", "0") and (device.type != "cpu" or is_plain())
 
-    @property
-    def is_on(self) -> bool:
-        return self._is_on
-
     def take_layers(self, network: Network, method: str) -> None:
         """Compile `forward` for training, or `step` for searching."""
         def suits(stream: torch.Tensor, *_: object) -> bool:

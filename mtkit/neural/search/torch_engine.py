@@ -1,24 +1,19 @@
 """The engine that runs every architecture, on any device. It is the reference for the others."""
 
 import functools
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import torch
 
 from mtkit.decoding.options import SearchOptions
-from mtkit.neural.architectures.transformer import Transformer
 from mtkit.neural.network import Network
-from mtkit.neural.recording import can_record
 from mtkit.neural.search.beam_engine import BeamEngine, StartPredictor
 from mtkit.neural.search.pieces import Pieces
-from mtkit.neural.search.replayed_steps import ReplayedSteps
 from mtkit.neural.search.tasks import batches
-from mtkit.neural.search.torch_predictor import OutputLayer, Stepping, TorchPredictor
+from mtkit.neural.search.torch_predictor import OutputLayer, TorchPredictor
 from mtkit.streams import UserError
 
 if TYPE_CHECKING:
@@ -27,7 +22,6 @@ if TYPE_CHECKING:
 # Padded source tokens in a batch, times the beam.
 BATCH_BUDGET = {"cpu": 8_000, "cuda": 30_000}
 SHORTLIST_BUDGET = BATCH_BUDGET | {"cpu": 16_000}  # Its logits are few, so larger batches pay.
-_GPU_TURN = Lock()  # Torch makes one recording at a time, and those of all searches share their memory.
 
 
 @contextmanager
@@ -53,17 +47,10 @@ class TorchEngine(BeamEngine):
 
     @contextmanager
     def _running(self) -> Iterator[StartPredictor]:
-        with _GPU_TURN if self._device.type == "cuda" else nullcontext(), running_on(self._device, self._precision):
+        with running_on(self._device, self._precision):
             # Made anew for each call, since training changes the weights between calls.
-            members = [(_stepping(network), OutputLayer.of(network)) for network in self._networks]
-            yield functools.partial(TorchPredictor, members)
+            yield functools.partial(TorchPredictor, [(network, OutputLayer.of(network)) for network in self._networks])
 
     def _batches(self, lengths: list[int], beam: int, options: SearchOptions, is_narrow: bool) -> Iterator[list[int]]:
         budget = SHORTLIST_BUDGET if is_narrow else BATCH_BUDGET
         return batches(lengths, budget[self._device.type] // beam, options.batch_size)
-
-
-def _stepping(network: Network) -> Stepping:
-    if os.environ.get("MTKIT_COMPILE", "0") != "0":
-        return network
-    return ReplayedSteps(cast(Transformer, network)) if can_record(network) else network

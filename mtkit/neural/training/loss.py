@@ -19,7 +19,6 @@ from mtkit.neural.network import Network
 
 CPU_CHUNK_ROWS = 512
 GPU_CHUNK_ROWS = 4096
-PADDING = -1  # In place of a gold token: this row has no loss.
 
 
 class Objective(NamedTuple):
@@ -36,7 +35,7 @@ class OutputGradients(NamedTuple):
 
 def output_gradients(
     network: Network, hidden: Tensor, gold: Tensor, objective: Objective, scale: float | None = None,
-    compiled: Callable[..., Tensor] | None = None,
+    in_torch: Callable[..., Tensor] | None = None,
 ) -> OutputGradients:
     """The gradients of the loss summed over tokens. Call it under the autocast that `hidden` was computed in.
 
@@ -45,7 +44,7 @@ def output_gradients(
 
     Args:
         scale: multiplies the gradients before they are rounded.
-        compiled: what torch.compile made of `logits_to_gradient`.
+        in_torch: a compiled `logits_to_gradient`.
     """
     kernels, size = training_kernels(hidden, KERNEL_LANES), network.settings.output_size
     dtype, chunk = product_dtype(hidden.device), CPU_CHUNK_ROWS if hidden.is_cpu else GPU_CHUNK_ROWS
@@ -55,21 +54,16 @@ def output_gradients(
         weight = functional.pad(network.output_weight.to(dtype), (0, 0, 0, spare))
         bias = functional.pad(network.output_bias, (0, spare), value=-1e30)
         loss, d_bias, d_weight, d_hidden = bias.new_zeros(()), torch.zeros_like(bias), bias.new_zeros(weight.shape), []
-        to_gradient = compiled or logits_to_gradient
-        is_simple = not (compiled or kernels or objective.r_drop or scale)
+        to_gradient = in_torch or logits_to_gradient
         if scale is not None:
             to_gradient = functools.partial(to_gradient, scale=bias.new_full((), scale))
         elif kernels:
             to_gradient = kernels.logits_to_gradient
         for rows, answers in zip(with_round_rows(hidden.to(dtype)).split(chunk), gold.split(chunk), strict=True):
-            if is_simple:
-                gradient = linear(rows, weight, bias).softmax(dim=1, dtype=dtype)
-                loss += probabilities_to_gradient(gradient, answers, size, objective.label_smoothing, d_bias)
-            else:
-                gradient = linear(rows, weight)
-                loss += to_gradient(gradient, bias, answers, size, *objective, d_bias)
-            d_hidden.append(linear(gradient, weight.T))
-            add_weight_gradient(d_weight, gradient, rows)
+            logits = linear(rows, weight)
+            loss += to_gradient(logits, bias, answers, size, *objective, d_bias)
+            d_hidden.append(linear(logits, weight.T))
+            add_weight_gradient(d_weight, logits, rows)
         return OutputGradients(loss, torch.cat(d_hidden)[: len(hidden)], d_weight[:size], d_bias[:size])
 
 
@@ -80,25 +74,13 @@ def summed_loss(network: Network, hidden: Tensor, gold: Tensor) -> Tensor:
     return torch.stack(losses).sum()
 
 
-def probabilities_to_gradient(values: Tensor, gold: Tensor, size: int, smoothing: float, d_bias: Tensor) -> Tensor:
-    """As `logits_to_gradient` without R-Drop, but in the values' own type, which moves a quarter of the bytes."""
-    gold = functional.pad(gold, (0, len(values) - len(gold)), value=PADDING)[:, None]
-    counts, gold = (gold != PADDING).to(values.dtype), gold.clamp(min=0)
-    logs = values.gather(1, gold).float().clamp(min=torch.finfo(torch.float32).tiny).log()
-    torch.addcmul(counts * (-smoothing / size), values, counts, out=values)
-    values.scatter_add_(1, gold, counts * (smoothing - 1))
-    d_bias += values.sum(dim=0, dtype=torch.float32)
-    return -(logs * counts).sum()
-
-
 def logits_to_gradient(
     logits: Tensor, bias: Tensor, gold: Tensor, size: int, smoothing: float, r_drop: float, d_bias: Tensor,
     scale: Tensor | None = None,
 ) -> Tensor:
     """Overwrite the logits with their gradient, add that to `d_bias`, and return the loss."""
     log_probabilities = (logits[: len(gold)] + bias).log_softmax(dim=1)
-    counts, gold = (gold != PADDING)[:, None], gold.clamp(min=0)
-    loss = -(log_probabilities.gather(1, gold[:, None]) * counts).sum()
+    loss = -log_probabilities.gather(1, gold[:, None]).sum()
     gradient = log_probabilities.exp()
     if r_drop:
         ratio = log_probabilities - log_probabilities.unflatten(0, (-1, 2)).flip(1).flatten(0, 1)  # log(p / q)
@@ -107,7 +89,8 @@ def logits_to_gradient(
         gradient += r_drop / 2 * (gradient * (ratio - divergence + 1) - twin)
     gradient -= smoothing / size
     gradient.scatter_add_(1, gold[:, None], gradient.new_full((len(gold), 1), smoothing - 1))
-    gradient *= counts if scale is None else counts * scale
+    if scale is not None:
+        gradient *= scale
     d_bias += gradient.sum(dim=0)
     logits[: len(gold)] = gradient
     logits[len(gold) :] = 0
