@@ -1,5 +1,6 @@
 """Loading a model with `transformers`, so that only weights are read and none of the model's own code runs."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ _BUILT_IN_LAYERS = {"attn_implementation": None, "experts_implementation": None,
 def import_transformers() -> ModuleType:
     import transformers
 
+    os.environ.setdefault("USE_HUB_KERNELS", "NO")  # Some architectures would fetch theirs unasked.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     return transformers
@@ -29,6 +31,10 @@ def load_tokenizer(folder: Path) -> Any:
 
 def load_model(folder: Path, auto_class: str, **settings: Any) -> Any:
     """In eval mode, on the CPU. `auto_class` is a name such as "AutoModelForSeq2SeqLM"."""
+    config = read_json(folder / CONFIG)
+    if any(part.get("quantization_config") for part in (config, *config.values()) if isinstance(part, dict)):
+        raise UserError(f"{folder} has quantised weights, for which transformers may download and run kernels; "
+                        "use the model that they were made from, or serve this one and give --endpoint")
     with _blaming(folder):
         model, account = getattr(import_transformers(), auto_class).from_pretrained(
             folder, weights_only=True, output_loading_info=True, **_SAFELY, **_BUILT_IN_LAYERS | settings)

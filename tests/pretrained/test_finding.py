@@ -142,6 +142,30 @@ def test_kernels_that_a_model_names_are_never_fetched(kind, named, family, tmp_p
     assert network.config.get_text_config()._attn_implementation == "sdpa" and not network.use_kernels and not asked
 
 
+@pytest.mark.parametrize("method", ["fp8", "mxfp4", "gptq"])
+@pytest.mark.parametrize("store", [save_llama, save_gemma])
+def test_quantised_weights_are_refused(store, method, tmp_path):
+    store(tmp_path)
+    config = json.loads((tmp_path / "config.json").read_text())
+    config.get("text_config", config)["quantization_config"] = {"quant_method": method}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(UserError, match="has quantised weights.*--endpoint"):
+        load_model(tmp_path, "AutoModelForCausalLM")
+
+
+def test_an_architecture_does_not_fetch_its_own_kernels(tmp_path, monkeypatch):
+    from transformers.integrations import hub_kernels
+
+    asked = []
+    monkeypatch.delenv("USE_HUB_KERNELS", raising=False)
+    monkeypatch.setattr(hub_kernels, "get_kernel_hub", lambda name, **_: asked.append(name))
+    save_llama(tmp_path)
+    load_model(tmp_path, "AutoModelForCausalLM")
+    for name in hub_kernels._HUB_KERNEL_MAPPING:
+        hub_kernels.lazy_load_kernel(name, {})
+    assert not asked
+
+
 def test_a_damaged_conversion_is_made_again(tmp_path):
     made = []
 

@@ -114,10 +114,23 @@ def test_the_recipe_teaches_a_t5_a_new_pair(data):
 
     t5(data / "t5")
     shutil.copy(data / "new.de", data / "new.nl")
-    result = recipe(data, "--from=t5", "--src=en", "--tgt=nl", "--train=new", "ADAPT_FLAGS=--epochs 1",
-                    "TRANSLATE=translate --beam 1 --threads 1")
+    options = "--from=t5", "--src=en", "--tgt=nl", "--train=new", "TRANSLATE=translate --beam 1 --threads 1"
+    refused = recipe(data, *options, "ADAPT_FLAGS=--epochs 1", status=1)
+    assert "has not learnt en to nl" in refused.stderr and not (data / "work/system").exists()
+    result = recipe(data, *options, "ADAPT_FLAGS=--epochs 1 --keep-adapted")
     assert "no scores from before" in result.lines[0] and result.lines[1].startswith("BLEU = ")
     assert read_system(data / "work/system").target_language == "nl"
+
+
+@pytest.mark.thorough
+def test_a_new_pair_that_beats_the_untranslated_source_is_kept(data):
+    from tests.pretrained.families import t5
+
+    t5(data / "t5")
+    result = adapt("t5", data, "--src=en", "--tgt=nl", "--method=full", "--epochs=40", "--learning-rate=0.02")
+    copied_score = corpus_bleu([source for source, _ in PAIRS[::11]], [[target for _, target in PAIRS[::11]]]).score
+    assert f"dev (10 pairs): BLEU {copied_score:.2f} -> " in result.stderr
+    assert translations(data / "adapted", "The owl hears the cow.")[0].startswith("Die ")
 
 
 @pytest.mark.thorough

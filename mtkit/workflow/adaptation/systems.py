@@ -15,7 +15,7 @@ from mtkit.models.kinds import kind_of
 from mtkit.pretrained.files import Pair
 from mtkit.pretrained.tuning.new_pairs import is_new_pair
 from mtkit.storage.replacing import check_replaceable
-from mtkit.streams import UsageError, UserError
+from mtkit.streams import UsageError, UserError, report
 from mtkit.system.directory import COMMAND, System, build_system
 from mtkit.system.opening.finding import find_system
 from mtkit.system.stored_files import LAYOUT
@@ -51,7 +51,8 @@ def adapt_system(
         old = _translator(name, wanted, resources)  # It refuses languages that the system lacks.
         wanted = Pair(old.source_language, old.target_language)
     original = _for_languages(original, wanted)
-    job = hashlib.sha256(repr((content_of_system(original.folder), wanted, texts, settings)).encode()).hexdigest()
+    training = replace(settings, keep_adapted=False)  # Adding that flag resumes a run that was refused.
+    job = hashlib.sha256(repr((content_of_system(original.folder), wanted, texts, training)).encode()).hexdigest()
     folder = work / job[:16]
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -63,9 +64,26 @@ def adapt_system(
     if before:
         after = _translations(_translator(folder / "system", wanted, resources), dev)
         comparison = compare(before, after, references, original.target_language, settings.tokenized, settings.seed)
+    elif not settings.keep_adapted:
+        _require_learnt(folder / "system", wanted, dev, settings, resources)
     _build(original if comparison and not (comparison.is_gain or settings.keep_adapted) else adapted, output)
     shutil.rmtree(folder)
     return comparison
+
+
+def _require_learnt(system: Path, languages: Pair, dev: Pairs, settings: Settings, resources: Resources) -> None:
+    """With no original to beat, it has to beat the untranslated source.
+
+    The search is greedy, since a model that has not learnt the language writes up to the length limit.
+    """
+    sources, references = zip(*filter(_is_whole, dev), strict=True)
+    translations = _translations(_translator(system, languages, resources, beam=1), dev)
+    comparison = compare(sources, translations, references, str(languages.target), settings.tokenized, settings.seed)
+    report(comparison.line("from the untranslated source to greedy translations of dev"))
+    if not comparison.is_gain:
+        raise UserError(f"the model has not learnt {languages.source} to {languages.target}: it scores no higher than "
+                        "the untranslated source; start from a model that knows these languages, train a new system "
+                        "with pbsmt.sh, or give more pairs or --epochs (--keep-adapted takes it as it is)")
 
 
 def _adapted(system: System, raw: Texts, work: Path, settings: Settings, resources: Resources) -> System:
@@ -146,8 +164,8 @@ def _translations(translator: Translator, pairs: Pairs) -> list[str]:
     return [line for line, pair in zip(lines, pairs, strict=True) if _is_whole(pair)]
 
 
-def _translator(system: str | Path, languages: Pair, resources: Resources) -> Translator:
-    settings = SearchSettings(threads=resources.threads, device=resources.device)
+def _translator(system: str | Path, languages: Pair, resources: Resources, beam: int | None = None) -> Translator:
+    settings = SearchSettings(beam=beam, threads=resources.threads, device=resources.device)
     return Translator(system, replace(settings, source_language=languages.source, target_language=languages.target))
 
 
