@@ -11,7 +11,7 @@ from mtkit.streams import UserError
 
 TOOLS_BY_STAGE = {
     "Text": ("tokenize", "detokenize", "learn-truecase", "truecase", "split-sentences", "select-factors",
-             "learn-bpe", "apply-bpe"),
+             "learn-compounds", "split-compounds", "learn-bpe", "apply-bpe"),
     "Corpus": ("import-corpus", "align-documents", "align-sentences", "mine-pairs", "embed-sentences", "clean-corpus",
                "prepare-data", "prepare-text"),
     "Word alignment": ("align", "symmetrize", "aer"),

@@ -3,6 +3,7 @@
 include stages/common.mk
 include stages/text.mk
 include stages/factors.mk
+include stages/compounds.mk
 include stages/alignment.mk
 include stages/statistical.mk
 include stages/phrases.mk

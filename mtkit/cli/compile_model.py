@@ -45,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                        help="add features for phrase pairs seen once, twice and three times")
     parts.add_argument("--split-unknown", action="store_true",
                        help="translate an unknown word by its known parts, or by another form of it")
+    parts.add_argument("--compounds", metavar="LIST",
+                       help="the target text went through split-compounds with this list, so join them in the output")
     parts.add_argument("--feature", action="append", default=[], metavar="NAME", help="add a plug-in's phrase feature")
     parts.add_argument("--factors", action="store_true", help="the model will read word|lemma tokens, or longer ones")
     parts.add_argument("--lemma-phrases", metavar="FILE",
@@ -87,8 +89,8 @@ def _check_usage(args: argparse.Namespace) -> None:
     has_rules = bool(args.rules or args.own_rules and not args.model)
     if [bool(args.model), bool(args.phrases), has_rules].count(True) != 1:
         raise UsageError("give one of MOSES_INI, --phrases and --rules; --own-rules goes alone or with a grammar")
-    for_phrases = ("reordering", "operations", "class_operations", "joint_model", "split_unknown", "feature",
-                   "factors", "lemma_phrases", "factor_lm")
+    for_phrases = ("reordering", "operations", "class_operations", "joint_model", "split_unknown", "compounds",
+                   "feature", "factors", "lemma_phrases", "factor_lm")
     for_new_models = ("lm", "class_lm", "count_features", "max_span", *for_phrases)
     for name in for_new_models if args.model else for_phrases if has_rules else ("max_span",):
         if getattr(args, name):
@@ -96,6 +98,8 @@ def _check_usage(args: argparse.Namespace) -> None:
             raise UsageError(f"--{name.replace('_', '-')} does not go with {given}; leave it out")
     if args.split_unknown and args.factors:
         raise UsageError("--split-unknown does not go with --factors; use --lemma-phrases for unknown words")
+    if args.compounds and not args.lm:
+        raise UsageError("--compounds needs a language model of the split text; add --lm")
     if args.lemma_phrases and not args.factors:
         raise UsageError("--lemma-phrases needs input that has lemmas; add --factors")
 
@@ -116,6 +120,7 @@ def _new_model(args: argparse.Namespace) -> "ModelConfig":
         reordering_model=args.reordering_model,
         count_features=args.count_features,
         split_unknown=args.split_unknown,
+        compounds=args.compounds,
         plug_ins=args.feature,
         glue=None if args.phrases else str(GLUE_GRAMMAR),
         max_span=args.max_span or ModelParts.max_span,

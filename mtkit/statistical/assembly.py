@@ -6,7 +6,15 @@ from pathlib import Path
 
 from mtkit.formats.moses_ini import FeatureLine, MosesIni
 from mtkit.formats.weights import Values
-from mtkit.statistical.config import CHART_SEARCH, COUNT_BINS, SPLIT_UNKNOWN, Kind, ModelConfig, load_phrase_feature
+from mtkit.statistical.config import (
+    CHART_SEARCH,
+    COMPOUNDS,
+    COUNT_BINS,
+    SPLIT_UNKNOWN,
+    Kind,
+    ModelConfig,
+    load_phrase_feature,
+)
 
 DISTORTION_LIMIT = 6
 TABLE_LIMIT = 20
@@ -27,6 +35,7 @@ class ModelParts:
     reordering_model: str = "wbe"
     count_features: bool = False
     split_unknown: bool = False
+    compounds: str | None = None  # those that are split in the target text; the first language model names the file
     plug_ins: Sequence[str] = ()
     glue: str | None = None  # With these rules the tables are a grammar.
     max_span: int = 20  # for the other rules
@@ -55,6 +64,8 @@ def assemble(parts: ModelParts) -> ModelConfig:
     else:
         features.append((Kind.DISTORTION.value, "Distortion0", {}, [0.3]))
     language_models = [{"path": path} for path in parts.language_models]
+    if parts.compounds:
+        language_models[0][COMPOUNDS] = parts.compounds
     language_models += [{"classes": classes, "path": path} for path, classes in parts.class_models]
     language_models += [{"factor": str(factor), "path": path} for factor, path in enumerate(parts.factor_models, 1)]
     for number, settings in enumerate(language_models):

@@ -16,7 +16,8 @@ from mtkit.streams import UserError
 CHART_SEARCH = 3  # Moses' number for it.
 COUNT_BINS = (1, 2, 3)  # PhraseCount has an indicator for pairs seen just this often.
 SPLIT_UNKNOWN = "split-unknown-words"
-FILE_SETTINGS = ("path", "classes", "source-classes")
+COMPOUNDS = "compounds"
+FILE_SETTINGS = ("path", "classes", "source-classes", COMPOUNDS)
 
 
 class Kind(Enum):
@@ -43,8 +44,8 @@ _COMMON_SETTINGS = ("num-features", "tuneable")
 _SETTINGS = {
     Kind.TABLE: ("path", "table-limit", "input-factor", "output-factor"),
     Kind.REORDERING: ("path", "type", "input-factor", "output-factor"),
-    Kind.LANGUAGE_MODEL: ("path", "classes", "factor", "order", "lazyken", "load"),
-    Kind.OPERATIONS: FILE_SETTINGS,
+    Kind.LANGUAGE_MODEL: ("path", "classes", COMPOUNDS, "factor", "order", "lazyken", "load"),
+    Kind.OPERATIONS: ("path", "classes", "source-classes"),
     Kind.JOINT: ("path",),
 }
 _REORDERING_TYPE = re.compile(r"(wbe-|phrase-|hier-)?msd-bidirectional-fe(-allff)?")
@@ -96,6 +97,8 @@ class ModelConfig:
         self.splits_unknown_words = self._is_on(SPLIT_UNKNOWN)
         if self.splits_unknown_words and (self.is_grammar or len(self.section_numbers("input-factors")) > 1):
             raise self.error(f"[{SPLIT_UNKNOWN}] is not supported in a grammar or with input factors; remove it")
+        if self.is_grammar and any(COMPOUNDS in line.settings for line in ini.features):
+            raise self.error(f"{COMPOUNDS}= is not supported in a grammar; remove it, and run split-compounds --undo")
         self.weights = {UNKNOWN_WORD_PENALTY: (1.0,)} | ini.weights
         for feature in self.features:
             if len(self.weights.get(feature.name, ())) != feature.size:

@@ -12,6 +12,7 @@ from mtkit.arrays.spool import Workspace
 from mtkit.arrays.store import map_arrays, save_arrays
 from mtkit.arrays.vocabulary import Vocabulary, WordTable
 from mtkit.formats.arpa_reader import ArpaReader
+from mtkit.formats.compounds import parse_compounds
 from mtkit.formats.escapes import unescape
 from mtkit.formats.joint_model import parse_joint_model
 from mtkit.formats.packed_table import read_packed
@@ -19,7 +20,7 @@ from mtkit.formats.table_kinds import is_packed
 from mtkit.formats.table_reader import Rows, read_table
 from mtkit.formats.word_classes import parse_word_classes
 from mtkit.lm.lookup import LanguageModels, Lexicon
-from mtkit.statistical.config import Feature, Kind, ModelConfig
+from mtkit.statistical.config import COMPOUNDS, Feature, Kind, ModelConfig
 from mtkit.statistical.factoring import Factoring
 from mtkit.statistical.joint.tables import JointArrays, joint_arrays
 from mtkit.statistical.operations.kernels import OperationTable
@@ -77,6 +78,9 @@ class PhraseModel:
         for feature in config.all_of(Kind.JOINT):
             network = parse_joint_model(read(feature, "path"), str(config.file_of(feature)))
             save_arrays(folder, "joint", joint_arrays(network))
+        for feature in config.features:
+            if COMPOUNDS in feature.line.settings:  # It needs no arrays, but reading it checks and stores it.
+                parse_compounds(read(feature, COMPOUNDS), str(config.file_of(feature, COMPOUNDS)))
 
     @classmethod
     def map(cls, config: ModelConfig, folder: Path) -> Self:

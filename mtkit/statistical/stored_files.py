@@ -15,7 +15,7 @@ CURE = "copy the model again, or make it again with compile-model"
 
 _TABLE = re.compile(
     r"= *((?:(?:phrase|reordering)-table\d*(?:\.packed)?|(?:lm|operations)\d*\.(?:arpa|classes|source-classes)"
-    r"|joint-model)\.gz)(?!\S)"
+    r"|lm\d*\.compounds|joint-model)\.gz)(?!\S)"
 )
 _ARRAY = re.compile(
     r"(?:(?:table|lm|operations)\d+|ngrams|joint|reordering|words|symbols|rules|trie)\.[\w.]+\.npy|built-from\.json"

@@ -6,7 +6,7 @@ from the vocabulary, so nothing here is particular to a language.
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import regex
 
@@ -22,14 +22,24 @@ _HYPHENS = regex.compile("[-\u2010\u2011]")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """By each word in lower case."""
+    return {word.lower(): word for word in sorted(counts, key=counts.__getitem__)}
+
+
+def common_endings(words: Collection[str]) -> list[str]:
+    """The empty one, and those that most often make one of the words from another."""
+    endings = Counter(word[-size:] for word in words for size in range(1, LONGEST_ENDING + 1)
+                      if len(word) >= SHORTEST_STEM + size and word[:-size] in words and word.isalpha())
+    return ["", *(ending for ending, stems in endings.most_common(MOST_ENDINGS) if stems >= LEAST_STEMS)]
+
+
 class WordParts:
     def __init__(self, counts: Mapping[str, int]) -> None:
         """`counts` says how often each known word occurs."""
         self._counts = counts
-        self._usual = {word.lower(): word for word in sorted(counts, key=counts.__getitem__)}
-        endings = Counter(word[-size:] for word in self._usual for size in range(1, LONGEST_ENDING + 1)
-                          if len(word) >= SHORTEST_STEM + size and word[:-size] in self._usual and word.isalpha())
-        self._endings = ["", *(ending for ending, stems in endings.most_common(MOST_ENDINGS) if stems >= LEAST_STEMS)]
+        self._usual = usual_spellings(counts)
+        self._endings = common_endings(self._usual)
 
     def known_words(self, word: str) -> list[str]:
         """What to translate in place of a word. That is the word itself if it is known, or if nothing better is."""

@@ -62,7 +62,7 @@ phrases phrases.packed.gz: counts
 endif
 
 # Classes are few, so their n-grams can be long, and they catch agreement among words never seen together.
-class_text = clean.tgt $(if $(has_mono),text/mono.tgt)
+class_text = clean.tgt $(if $(has_mono),$(mono_text))
 as_classes = awk 'NR == FNR { class[$$1] = $$2; next } { for (i = 1; i <= NF; i++) $$i = class[$$i]; print }'
 class_maps = $(sort $(WORD_CLASSES:%=classes-%))
 
@@ -92,11 +92,11 @@ joint-model: clean.src clean.tgt links settings/TRAIN_JOINT_MODEL
 	($(TRAIN_JOINT_MODEL) clean.src clean.tgt links) > $@.part
 
 feature_flags = $(word_operations:%=--operations %) $(if $(filter split,$(UNKNOWN_WORDS)),--split-unknown) \
-    $(joint_model:%=--joint-model %) $(foreach \
+    $(joint_model:%=--joint-model %) $(compound_list:%=--compounds %) $(foreach \
     number,$(operation_classes),--class-operations operations-$(number).arpa source-classes-$(number) classes-$(number))
 tables = --phrases phrases$(packed) --reordering reordering$(packed) $(language_models:%=--lm %) \
     $(foreach map,$(class_maps),--class-lm $(map).arpa $(map))$(if $(factor_flags), $(factor_flags))$(if \
     $(strip $(feature_flags)), $(strip $(feature_flags)))
 untuned-model: phrases$$(packed) $$(language_models) $(class_maps:%=%.arpa) $(lemma_table) $(factor_models) \
-    $(word_operations) $(class_operations) $(joint_model) $(call settings,COMPILE tables)
+    $(word_operations) $(class_operations) $(joint_model) $(compound_list) $(call settings,COMPILE tables)
 	$(COMPILE) $(tables)$(sharing) --output $@

@@ -44,7 +44,8 @@ train_lm = $(if $(filter %.gz,$@),$(TRAIN_LM) --output $@ < $<,($(TRAIN_LM)) < $
 lm.arpa lm.arpa.gz: clean.tgt settings/TRAIN_LM
 	$(train_lm)
 
-mono.arpa mono.arpa.gz: text/mono.tgt settings/TRAIN_LM
+mono_text ?= text/mono.tgt
+mono.arpa mono.arpa.gz: $(mono_text) settings/TRAIN_LM $(call optional_setting,split_pairs)
 	$(train_lm)
 
 weights: untuned-model text/dev.src text/dev.tgt settings/TUNE

@@ -97,5 +97,6 @@ words.pairs: pairs
 clean.src: $(word_pairs)
 	cut -f 1 $< > $@.part
 
-clean.tgt: $(word_pairs)
+# A later stage may name pairs whose target words are split.
+clean.tgt: $$(or $$(split_pairs),$(word_pairs)) $$(call optional_setting,split_pairs)
 	cut -f 2 $< > $@.part

@@ -18,6 +18,7 @@ for side in en de; do
     mkdir docs.$side
     split -l 50 raw.$side docs.$side/
 done
+sed -i '1s/$/ EU-Kommission/' tok.de  # The sample has no compound of its own.
 paste tok.en tok.de > pairs.tsv
 align --method diagonal pairs.tsv > links
 paste pairs.tsv links > aligned.tsv
@@ -25,6 +26,7 @@ cp links forward.links
 sed 's/ [^ ]*$//' links > reverse.links
 sed 's/-/?/' links > gold.links
 learn-truecase < tok.en > truecase.model
+learn-compounds < tok.de > compounds.de
 learn-bpe -s 100 tok.en tok.de > codes
 extract-phrases aligned.tsv --counts > counts
 score-phrases counts --reordering-table reordering > phrases

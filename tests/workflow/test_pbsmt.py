@@ -1,11 +1,13 @@
 import json
 import os
 import random
+import re
 import shlex
 import shutil
 import signal
 import subprocess
 import time
+from itertools import permutations
 
 import pytest
 from sacrebleu import corpus_bleu
@@ -68,6 +70,27 @@ def test_the_best_preset_with_monolingual_text_and_replaced_stages(tmp_path):
     pbsmt(tmp_path, "PRESET=best", "--mono", SAMPLE / "train.de", diagonal, *own_text)
     assert json.loads((tmp_path / "test.bleu").read_text())["score"] > 35
     assert "--prepare" in run("translate", tmp_path / "system", stdin="Hello.\n", status=1).stderr
+
+
+def test_split_compounds_are_built_anew_also_after_adapting(tmp_path):
+    nouns = {"house": "Haus", "garden": "Garten", "water": "Wasser", "winter": "Winter", "market": "Markt"}
+    pairs = [(f"The {word} is new.", f"Der {noun} ist neu.") for word, noun in nouns.items()]
+    pairs += [(f"The {word} {end}.", f"Der {noun} {ending}.") for word, noun in nouns.items()
+              for end, ending in (("stays", "bleibt"), ("helps", "hilft"), ("is old", "ist alt"))]
+    pairs += [(f"The {first}ish {last} is new.", f"Der {nouns[first]}{nouns[last].lower()} ist neu.")
+              for first, last in permutations(nouns, 2) if (first, last) != ("winter", "garden")]
+    for name, part in (("new", pairs[3:]), ("dev", pairs[:3]), ("other", pairs[3:20])):
+        for side, language in enumerate(("en", "de")):
+            write(tmp_path / f"{name}.{language}", "".join(f"{pair[side]}\n" for pair in part))
+    data = "--train", tmp_path / "new", "--dev", tmp_path / "dev", "--mono", tmp_path / "new.de", "PREPARE_TEXT="
+    system, line = tmp_path / "work/system", "The winterish garden is new.\n"
+    pbsmt(tmp_path / "work", *data, "COMPOUNDS=split")
+    assert run("translate", system, stdin=line).lines == ["Der Wintergarten ist neu."]
+    run("adapt-system", system, "other.en", "other.de", "--dev", "dev.en", "dev.de", "--keep-adapted", "--output",
+        "adapted", cwd=tmp_path)
+    assert run("translate", tmp_path / "adapted", stdin=line).lines == ["Der Wintergarten ist neu."]
+    pbsmt(tmp_path / "work", *data)
+    assert not {"￭", "Wintergarten"} & set(re.findall(r"\w+|.", run("translate", system, stdin=line).stdout))
 
 
 @pytest.mark.thorough

@@ -17,6 +17,7 @@ from mtkit.statistical.matching import Ranking
 from mtkit.statistical.model import PhraseModel
 from mtkit.statistical.operations.jumps import NAMES
 from mtkit.statistical.options import Options
+from mtkit.statistical.phrase.joining import compounds_of, joined
 from mtkit.statistical.phrase.search.lattice import (
     HIERARCHICAL_REORDERING,
     NO_REORDERING,
@@ -56,6 +57,7 @@ class PhraseDecoder:
         self._model, self._config, self._threads = model, model.config, threads
         self._collector, self._vector_of = OptionCollector(model), vector_maker(model.config)
         self._splitter = UnknownWordSplitter(model) if self._config.splits_unknown_words else None
+        self._compounds = compounds_of(self._config)
         self._columns = Columns(
             self._config.first_column(Kind.DISTORTION),
             self._config.first_column(Kind.REORDERING),
@@ -121,7 +123,9 @@ class PhraseDecoder:
                 _derivation(path, options, request) if asked.derivations else None,
             ))
         hypotheses.sort(key=lambda hypothesis: -hypothesis.score)  # The search compares in single precision.
-        if self._model.factoring.target_factors > 1:  # The same words may have come with other tags.
+        if self._compounds:
+            hypotheses = [joined(self._compounds, request, hypothesis) for hypothesis in hypotheses]
+        if self._compounds or self._model.factoring.target_factors > 1:  # The same words may come of other tokens.
             best = {tuple(hypothesis.tokens): hypothesis for hypothesis in reversed(hypotheses)}
             return [hypothesis for hypothesis in hypotheses if best[tuple(hypothesis.tokens)] is hypothesis]
         return hypotheses
