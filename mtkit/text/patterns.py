@@ -86,6 +86,8 @@ IDENTIFIER = "|".join([
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",
 ])
+# Hyphens that stand for a dash between words. With a space on one side only, as in `--all` and `i--`, they do not.
+TYPED_DASH = r"(?P<space> ?)(?=--)(?<=(?<![^\s'-])\p{L}{1,40}[.!?]? ?)(?P<hyphens>-{2,3})(?P=space)(?=\p{L})"
 EMOTICON = r"(?:(?<![\d(])[:;]-?[)(]++|(?<!\S)(?:[:;]-?[DPpO/|]|:'\(|<3|\^_?\^))(?!\w)"
 ESCAPE = r"(?:\\[nrt])++"
 _LONG = rf"[^\s{UNSPACED}\p{{Tibetan}}<]"

@@ -30,6 +30,7 @@ PAIRS = [
     ("Only 50% of 70", "Nur 50 Prozent von siebzig", "Only NXQA% of 70", "Nur NXQA Prozent von siebzig"),
     ("_Open a <b>%s</b> search", "Eine %s-Suche ö_ffnen", "Open a PXQA search", "Eine PXQA -Suche öffnen"),
     ("the game", "das (ganze) „Spiel“", "the game", 'das (ganze) "Spiel"'),
+    ("We agree--for now", "Wir nicken -- vorerst", "We agree - for now", "Wir nicken - vorerst"),
     ("(NL) We agree", "(EN) Wir stimmen zu", "We agree", "Wir stimmen zu"),
     ("We wrote. - We agree", "Wir schrieben. - (EN) Wir nicken", "We wrote. - We agree", "Wir schrieben. - Wir nicken"),
     ("", "", "", ""),

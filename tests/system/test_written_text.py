@@ -72,6 +72,24 @@ def test_kept_spans_and_copied_lines_keep_their_spelling(translator):
     assert translator().translate(lines) == ["ein `ﬁle’s`", lines[1], "ein\u200f Hund\u200e"]
 
 
+@pytest.mark.parametrize("typed, written", [(" -- ", " -- "), ("--", " -- "), ("---", " --- "), (" - ", " - ")])
+def test_a_dash_that_is_typed_as_hyphens_reads_as_a_dash(translator, typed, written):
+    line = f"The dog{typed}a red dog{typed}runs."
+    assert shown(translator, line) == ["the dog - a red dog - runs ."]
+    assert translator().translate([line]) == [f"Der Hund{written}ein rot Hund{written}läuft."]
+
+
+def test_a_typed_dash_stays_apart_from_a_kept_word(translator):
+    assert translator().translate(["The dog sees myCat--a red cat."]) == ["Der Hund sieht myCat -- ein rot Katze."]
+
+
+@pytest.mark.parametrize("kept", ["--all", "i--", "%s --", "`a--b`", "https://xn--bcher-kva.example"])
+def test_other_doubled_hyphens_are_kept(translator, kept):
+    line = f"The dog sees {kept} and runs."
+    assert "-" not in shown(translator, line)[0]
+    assert translator().translate([line]) == [f"Der Hund sieht {kept} und läuft."]
+
+
 def test_a_model_that_learnt_curly_apostrophes_still_gets_them(tmp_path):
     shell(
         """

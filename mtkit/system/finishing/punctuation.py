@@ -4,6 +4,7 @@ from itertools import pairwise, takewhile
 
 import regex
 
+from mtkit.system.reading.dashes import typed_dashes
 from mtkit.system.reading.shown_marks import BRACKETS
 from mtkit.system.search.draft import Draft, Word
 from mtkit.system.tags.pairs import BRACKET, QUOTE
@@ -34,6 +35,7 @@ class Punctuator:
             first.text = ""
             if draft.prepared.source.text[:1].isupper() and not rest[0].fixed:
                 rest[0].text = capitalize(rest[0].text, self._target.language)
+        _type_dashes(draft)
         self._end_as_source(draft)
         draft.words = [word for word in draft.words if word not in closing] + closing
 
@@ -99,6 +101,17 @@ class Punctuator:
         if wanted and not any(wanted in word.text for word in words):
             words[0].gap = ""
             draft.words.insert(0, Word([], text=wanted))
+
+
+def _type_dashes(draft: Draft) -> None:
+    source = draft.prepared.source
+    if not (dashes := typed_dashes(source.text, source.fixed)):
+        return
+    places = {dash.span("hyphens") for dash in dashes}
+    tokens = {index for index, span in enumerate(draft.prepared.spans) if span in places}
+    for word, following in pairwise(word for word in draft.words if word.text):
+        if not word.fixed and word.text in ("-", "–", "—") and (word.gap and following.gap or word.sources & tokens):
+            word.text, word.gap, following.gap = dashes[0]["hyphens"], " ", " "
 
 
 def _find_marks(draft: Draft, own: list[Word]) -> list[Word]:

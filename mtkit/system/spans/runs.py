@@ -8,12 +8,14 @@ import regex
 
 from mtkit.system.spans.kept import FRAME, NUMBER, PLACEHOLDER, SEPARATORS, SYMBOL, Fixed
 from mtkit.system.spans.numbers import NumberStyle, quantity_at
+from mtkit.text import patterns
 from mtkit.text.spans import Span
 
 SHORTEST_LIST = 3  # numbers; "In 2010, 300 people came" has no list
 
 _APART = "\n\n"  # a gap across which nothing is joined
-_SYMBOLS = regex.compile(r"(?V1)[[\p{S}\p{No}*#@\\_•‣⁃§¶†‡%‰]--[`´]]++|(?<!\S)(?:·|-{2,}+)(?!\S)|--(?=\W|$)|&&+")
+_SYMBOLS = regex.compile(rf"(?V1){patterns.TYPED_DASH}(*SKIP)(*FAIL)|"
+                         r"[[\p{S}\p{No}*#@\\_•‣⁃§¶†‡%‰]--[`´]]++|(?<!\S)(?:·|-{2,}+)(?!\S)|--(?=\W|$)|&&+")
 _BEFORE_PLACEHOLDER = regex.compile(r"(?ra)(?:[\w./]{0,40}[A-Za-z0-9][_=.]|\b[A-Za-z0-9]{1,2}|(?<![\w-])[-./]+)$")
 _AFTER_PLACEHOLDER = regex.compile(r"(?:[_.][a-z0-9]\w*+)++|[A-Za-z]{1,2}\b|[-/]++(?!\w)")
 _BETWEEN_PLACEHOLDERS = regex.compile(r"[^\w\s]{0,4}[A-Za-z]?[^\w\s]{0,4}|\s(?:[-–—/x×:]|--)\s")

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import regex
 
+from mtkit.system.reading.dashes import dash_edits
 from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, TERM, Fixed
 from mtkit.text.normalizing import plain_marks
 from mtkit.text.spans import Edit, Span
@@ -87,9 +88,10 @@ class Showing:
         return shown
 
     def mark_edits(self, text: str, fixed: Sequence[Fixed]) -> Iterator[Edit]:
-        """The model reads one final mark that it knows, and plain quotation marks."""
+        """The model reads one final mark that it knows, and plain quotation marks and dashes."""
         if not self.reads_raw_text:
             return
+        yield from dash_edits(text, fixed)
         ending = final_marks(text, fixed[-1].span.end if fixed else 0)
         if ending and ending[0] != ".":
             marks = ending[0].strip()

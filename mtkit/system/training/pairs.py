@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import regex
 
+from mtkit.system.reading.dashes import dash_edits
 from mtkit.system.reading.folding import WORD, Casing, fold, is_prose
 from mtkit.system.reading.known_words import CACHE_SIZE, KnownWords
 from mtkit.system.reading.names import CAPITALISE_NOUNS
@@ -201,5 +202,6 @@ def _written(side: _Side, masks: Sequence[Edit], folds: Sequence[Edit]) -> str:
     taken = {position for span, _ in masks for position in range(*span)}
     frame = [Edit(Span(0, side.body.start), ""), Edit(Span(side.body.end, len(text)), "")]
     frame += [Edit(Span(start, end + text.startswith(" ", end)), "") for start, end in side.inner_frames]
-    edits = sorted([*frame, *padded, *(fold for fold in folds if taken.isdisjoint(range(*fold.span)))])
+    dashes = [edit for edit in dash_edits(text, side.fixed) if side.body.start < edit.span.start < side.body.end]
+    edits = sorted([*frame, *padded, *dashes, *(fold for fold in folds if taken.isdisjoint(range(*fold.span)))])
     return plain_marks(edited(text, edits)).replace("\t", " ").replace("\n", " ").replace("\r", " ")
