@@ -22,7 +22,7 @@ _OWN_MARKS = {  # in place of . ? ! :
 _PLAIN_ENDINGS = str.maketrans("。｡．।॥۔։።။។？؟\u037e፧！：；，、،؛", "..........????!:;,,,;")
 _NARROW_BRACKETS, _WIDE_BRACKETS = str.maketrans("（）［］【】｛｝", "()[][]{}"), str.maketrans("()", "（）")
 # A reversed pattern is matched from the end of the text.
-_ENDING = regex.compile(r"(?r)\s{0,3}[.?!:;,…。｡．।॥۔։።။។？؟\u037e፧！：；，、،؛]{1,100}$")
+_ENDING = regex.compile(r"(?r)\s{0,3}(?:[.?!:;,…。｡．।॥۔։።။។？؟\u037e፧！：；，、،؛]|(?<=\.)\s(?=\.)){1,100}$")
 NO_BREAK_SPACE = "\u00a0"
 
 
@@ -54,8 +54,8 @@ class Typography:
         return mark.translate(_WIDE_BRACKETS if self.language in FULL_WIDTH else _NARROW_BRACKETS)
 
     def plain_ending(self, marks: str) -> str:
-        """This language's final marks as English has them."""
-        return marks.replace(";", "?" if self.language == "el" else ";").translate(_PLAIN_ENDINGS)
+        """This language's final marks as English has them, and `. . .` closed up."""
+        return "".join(marks.split()).replace(";", "?" if self.language == "el" else ";").translate(_PLAIN_ENDINGS)
 
     def ending(self, plain: str) -> str:
         """With the space before it, if the language puts one."""

@@ -8,6 +8,7 @@ from babel.numbers import format_decimal, parse_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mtkit.decoding.capabilities import Capabilities
 from mtkit.system.search.figures import same_time
 from mtkit.system.terms.glossary import Glossary
 from tests.support import run
@@ -264,8 +265,29 @@ def test_an_amount_is_recognised_however_the_model_writes_it(translator, source,
 @pytest.mark.parametrize("time, written, found", [
     ("2 p.m.", "um 14.00 Uhr", "14.00"), ("2pm", "um 14 : 00", "14 : 00"), ("9.30 am", "um 09 : 30", "09 : 30"),
     ("12 am", "um 0 Uhr", "0"), ("12 pm", "um 12 Uhr", "12"), ("2 pm", "um 2 Uhr", ""), ("2 pm", "um 14 : 30", ""),
-    ("2.30 pm", "um 14 Uhr", ""),
+    ("2.30 pm", "um 14 Uhr", ""), ("2:30pm", "at 14 : 30 pm", ""), ("2 p.m.", "at 14 p . m .", ""),
+    ("2 pm", "um 14 am Montag", "14"),
 ])
 def test_a_time_is_recognised_on_the_24_hour_clock(time, written, found):
     run = same_time(time, written.split()) or range(0)
     assert written.split()[run.start : run.stop] == found.split()
+
+
+class Pretrained(Scripted):
+    capabilities = Capabilities(constraints="costly", links="exact", reads_text=True, knows=lambda word: True)
+
+
+def test_the_symbols_of_an_amount_are_not_written_twice(translator):
+    decoder = Pretrained("bezahlte:0 =:1 2:3 500:3 $:2 *:4 jetzt:5 .:6")
+    assert translator(decoder).translate(["Paid = $2,500* now."]) == ["Bezahlte = $2.500* jetzt."]
+
+
+@pytest.mark.parametrize("source, written, expected", [
+    ("From 7 to 9 pm", "von:0 7:1 bis:2 21:3 Uhr:4", "Von 19 bis 21 Uhr"),
+    ("From 7 to 9 pm", "von:0 19:1 bis:2 21:3 Uhr:4", "Von 19 bis 21 Uhr"),
+    ("From 7 to 9 pm", "von:0 7:1 bis:2 9:3 pm:4", "Von 7 bis 9 pm"),
+    ("From 9 to 5 pm", "von:0 9:1 bis:2 17:3 Uhr:4", "Von 9 bis 17 Uhr"),
+    ("From 7 to 9 am", "von:0 7:1 bis:2 9:3 Uhr:4", "Von 7 bis 9 Uhr"),
+])
+def test_both_hours_of_a_range_are_on_one_clock(translator, source, written, expected):
+    assert translator(Pretrained(written)).translate([source]) == [expected]

@@ -61,6 +61,19 @@ def test_translate_shows_the_model_just_what_training_did(trained, prepared, tmp
     assert [" ".join(request.tokens) for request in decoder.requests] == expected
 
 
+@pytest.mark.parametrize("source, written, expected", [
+    ("Paid £3.8 billion", "Zahlte:0 NXQA:1 Milliarden:2 Dollar:2", "Zahlte 3,8 Milliarden £"),
+    ("Paid $3.8 billion", "Zahlte:0 NXQA:1 Milliarden:2 Dollar:2", "Zahlte 3,8 Milliarden Dollar"),
+    ("Paid $3.8 billion", "Zahlte:0 NXQA:1 Milliarden:2", "Zahlte $3,8 Milliarden"),
+    ("Paid $30", "Zahlte:0 NXQA:1 Euro:1", "Zahlte 30 $"),
+    ("Paid $30 euro fees", "Zahlte:0 NXQA:1 Euro:2 Gebühren:3", "Zahlte $30 Euro Gebühren"),
+    ("Paid €1.2k", "Zahlte:0 NXQA:1", "Zahlte €1,2k"),
+])
+def test_a_model_adds_no_currency_to_a_hidden_amount(trained, prepared, tmp_path, source, written, expected):
+    run("build-system", trained / "model", *LANGUAGES, "--preparation", prepared[0], "--output", tmp_path / "system")
+    assert Translator(tmp_path / "system", decoder=Scripted(written)).translate([source]) == [expected]
+
+
 def test_stand_ins_are_planted_for_a_word_and_its_translation(prepared):
     raw = list(zip(*((SAMPLE / f"train.{side}").read_text().splitlines() for side in ("en", "de")), strict=True))
     pairs = prepared[1]

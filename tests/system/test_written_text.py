@@ -3,11 +3,15 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from mtkit import SearchSettings, Translator
+from mtkit.system.reading.folding import fold
+from mtkit.system.reading.known_words import KnownWords
+from mtkit.system.reading.spellings import Spellings
 from mtkit.text.normalizing import normalize
+from mtkit.text.spans import edited
 from tests.support import run, shell
 from tests.system.stand_in_models import DICTIONARY, Scripted, Unruly, WordForWord
 
@@ -107,7 +111,7 @@ def test_a_model_that_learnt_curly_apostrophes_still_gets_them(tmp_path):
     sentences,
     st.sampled_from(
         ["", "• ", "- ", "* ", "> ", "## ", "1. ", "2) ", "(a) ", "  - [x] ", "2.1 ", "@ann ", "🐕 ", "> > ", "— "]
-        + ["(NL) ", "[WIP] ", "- (NL) "]
+        + ["(NL) ", "[WIP] ", "- (NL) ", "A: ", "- Q: "]
     ),
     st.sampled_from(["", " 🐕", "🐕", " :)", " #dogs #cats", " @ann"]),
 )
@@ -127,6 +131,7 @@ def test_the_frame_is_put_back_and_never_shown(translator, words, before, after)
         ("A cat. - (NL) A dog runs", "en", ["a cat .", "a dog runs"]),
         ("A dog (EU) Cat", "en", ["a dog eu cat"]),
         ("Home | News", "en", ["home", "news"]),
+        ("Dogs ........ $4.50", "en", ["dogs"]),
         ("A dog runs.\\nA cat", "en", ["a dog runs .", "a cat"]),
         *(
             (line, "en", [tokens])
@@ -171,6 +176,22 @@ def test_a_single_quotation_mark_whose_partner_is_on_another_line_stays(translat
 def test_a_translation_ends_as_its_source_does(translator, target, endings):
     lines = [f"Water{ending}" for ending in ("", ".", "!", "?", "?!", "...", ":")]
     assert translator(Scripted("wasser:0 .:0"), target=target).translate(lines) == [f"Wasser{end}" for end in endings]
+
+
+def test_an_ellipsis_with_spaces_is_an_ellipsis(translator):
+    assert translator().translate(["A dog . . . A cat runs . . ."]) == ["Ein Hund... Ein Katze läuft..."]
+
+
+@pytest.mark.parametrize("line, translation", [
+    ("The dog sees '89 and a cat.", "Der Hund sieht '89 und ein Katze."),
+    ("The dog / a cat and dog/cat.", "Der Hund / ein Katze und Hund/Katze."),
+])
+def test_a_copied_apostrophe_or_slash_keeps_its_spaces(translator, line, translation):
+    assert translator().translate([line]) == [translation]
+
+
+def test_the_apostrophes_of_a_name_open_no_quotation(real):
+    assert real("The man sees O'McHara's dog.").startswith("Der Mann sieht O'McHara")
 
 
 def test_spanish_opens_a_question_and_a_thai_source_leaves_the_ending_to_the_model(translator):
@@ -263,6 +284,7 @@ def test_access_keys(real, line, translation):
 
 @given(sentences)
 def test_capitals_are_folded_and_restored(real, words):
+    assume(words[-1] != "a")  # With a capital, it would be the letter of "Plan A".
     translation = real(plain(words))
     assert real(plain(words).upper()) == translation.upper()
     assert real(plain(words).title()) == translation
@@ -280,6 +302,12 @@ def test_capitals_are_folded_and_restored(real, words):
 )
 def test_capitals_in_part_of_a_sentence(real, line, translation):
     assert real(line) == translation
+
+
+@pytest.mark.parametrize("line, folded", [("Red Plan A", "Red plan A"), ("BUY A PLAN A.", "Buy a plan A.")])
+def test_the_letter_a_is_told_from_the_article(line, folded):
+    known = KnownWords(Spellings(lambda form: 100.0 * form.islower()), None, False, (), ())
+    assert edited(line, fold(line, (), known).folds) == folded
 
 
 def test_a_tokenized_system_is_given_its_tokens_as_they_are(trained, tmp_path):

@@ -71,7 +71,7 @@ class Punctuator:
     def _end_as_source(self, draft: Draft) -> None:
         source, spans = draft.prepared.source, draft.prepared.spans
         found = _source_ending(draft)
-        plain = self._source.plain_ending(found[0].strip()) if found else ""
+        plain = self._source.plain_ending(found[0]) if found else ""
         if not plain and self._source.language in WITHOUT_FULL_STOP:
             return
         own, words = "", [word for word in draft.words if word.text]

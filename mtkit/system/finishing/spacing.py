@@ -29,8 +29,8 @@ def follow_source_spacing(draft: Draft, language: str) -> None:
         is_compound = is_compound or right.fixed and not right.gap and left.text[-1] == "-"
         if is_compound or gap == "" and not (language == "fr" and SPACED_IN_FRENCH.intersection(seam)):
             right.gap = ""
-        elif (tight := _tight_gap(draft, left, right)) is not None:
-            right.gap = tight
+        elif (tied := _tied_gap(draft, left, right)) is not None:
+            right.gap = tied
         elif gap and SPACED_AS_IN_SOURCE.intersection(seam) or _runs_together(left, right):
             right.gap = right.gap or " "
         elif left.fixed and seam[0] in "\"'" and _is_one_word(seam[1:]):  # 5" opens no quotation
@@ -84,14 +84,20 @@ def _gap_in(source: str, left: Word, right: Word) -> str | None:
     return None
 
 
-def _tight_gap(draft: Draft, left: Word, right: Word) -> str | None:
-    """What tied the words that these two translate: a no-break space, a hyphen, or nothing as in "dog™"."""
+def _tied_gap(draft: Draft, left: Word, right: Word) -> str | None:
+    """What tied the words that these two translate: a no-break space, a hyphen, or nothing as in "dog™" or "O'Hara"."""
     source, spans = draft.prepared.source.text, draft.prepared.spans
     before = next((index for index in sorted(left.sources) if index + 1 in right.sources), None)
-    if before is None or not right.gap:
+    if before is None:
         return None
     end, start = spans[before].end, spans[before + 1].start
     gap, kinds = source[end:start], {word.fixed.kind for word in (left, right) if word.fixed}
+    for mark, word, index in ((left, right, before), (right, left, before + 1)):
+        is_copied = mark.text in ("'", "/") and mark.text == source[slice(*spans[index])]
+        if is_copied and gap in ("", " ") and word.text.isalnum():
+            return gap
+    if not right.gap:
+        return None
     if len(gap) == 1 and gap in patterns.NO_BREAK_SPACES:
         return gap
     if gap == "-" and kinds - {TERM, PLACEHOLDER} and left.text[-1].isalnum() and right.text[0].isalnum():

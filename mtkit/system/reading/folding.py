@@ -100,9 +100,10 @@ def _folded(text: str, words: Sequence[regex.Match], known: KnownWords) -> list[
     for word in words:
         start, form = word.start(), word[0]
         is_first = not any(map(str.isalnum, text[max(0, start - 20) : start]))
+        is_letter = form == "I" or form == "A" and not text.startswith(" ", word.end())  # as in "Plan A"
         if text[start - 1 : start] == "'" and not is_first and len(form) < 3:  # DIDN'T
             usual = form.lower()
-        elif form in ACRONYMS and text[max(0, start - 4) : start] == "THE " or form == "I":
+        elif form in ACRONYMS and text[max(0, start - 4) : start] == "THE " or is_letter:
             continue
         else:
             usual = known.usual(form) or "-".join(known.usual(part) or _unknown(part) for part in form.split("-"))

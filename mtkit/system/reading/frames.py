@@ -35,6 +35,7 @@ _CODE = regex.compile(r"(?<=(?:^\s{0,9}|\t|[.?!] )(?:[•*–—-] )?)(?:\((?P<c
                       r"\[(?P<code>[A-Z]{2,4})\])(?= +[\p{Pi}'\"]?\p{Lu})")
 _LEADING_MARKS = regex.compile(r"[,;:.…–—-]+(?=\s)|\.{3}|…")
 _TRAILING_DASH = regex.compile(r"(?r)(?<=\s)[–—-]$")
+_SPEAKER = regex.compile(r"\s*(?P<letter>[A-Z])\s?:")  # A model would take "A" for the article.
 _COLON = regex.compile(r"(?<=\S)\s?:(?=(?P<space>\s++|$))")
 
 
@@ -64,7 +65,10 @@ def pieces(text: str, sentence: Span, fixed: Sequence[Fixed], parts_sentences: b
     start = sentence.start
     for divider in [*sorted(_dividers(text, sentence, fixed, parts_sentences)), Span(sentence.end, sentence.end)]:
         own = [item for item in fixed if start <= item.span.start < divider.start]
-        yield from _without_edges(text, Span(start, divider.start), own)
+        if speaker := _SPEAKER.fullmatch(text, start, divider.end):
+            yield Piece(Span(*speaker.span("letter")), True)
+        else:
+            yield from _without_edges(text, Span(start, divider.start), own)
         yield from [Piece(divider, True)] * (divider.end > divider.start)
         start = divider.end
 

@@ -53,6 +53,9 @@ class Draft:
         for slot in sorted(unclaimed, key=lambda slot: slot.fixed.span):
             if not (numbers and slot.fixed.kind == NUMBER and self._claim_value(slot, numbers)):
                 self._put_in(slot)
+        for slot in prepared.slots:
+            if numbers and slot.is_hidden and _CURRENCY_FIRST.fullmatch(slot.fixed.forms[0]):
+                self._take_in_currency(slot, numbers)
 
     def tokens(self) -> list[str]:
         return [token for word in self.words for token in word.tokens]
@@ -126,8 +129,7 @@ class Draft:
     def _claim_value(self, slot: Slot, numbers: NumberStyle) -> bool:
         """The model may have written the same number in its own way: "330,000" for "33 万", or "drei" for "3"."""
         written, tokens = self.prepared.source.text[slice(*slot.fixed.span)], self._own_tokens()
-        if not slot.is_hidden and (time := figures.same_time(written, tokens)):
-            self._join(time, slot, "".join(tokens[time.start : time.stop]))
+        if not slot.is_hidden and self._claim_time(slot, written):
             return True
         value = value_of(written, numbers.source)
         has_sign = value is None and not slot.is_hidden  # or a unit
@@ -146,11 +148,33 @@ class Draft:
             self._join(run, slot, slot.fixed.forms[0])
         return bool(run)
 
+    def _claim_time(self, slot: Slot, written: str) -> bool:
+        """By the 24-hour clock. The first of two hours must then be on that clock too."""
+        text, tokens = self.prepared.source.text, self._own_tokens()
+        is_first = figures.afternoon_hours(text, slot.fixed.span.start)
+        if not (time := figures.same_time(f"{written} pm" if is_first else written, tokens)):
+            return False
+        for word in self.words:
+            hours = figures.afternoon_hours(text, word.fixed.span.start) if word.fixed else None
+            if word.fixed and hours and hours.start("last") == slot.fixed.span.start:
+                word.fixed = word.fixed._replace(forms=[f"{int(hours['hour']) + 12}{hours['minutes']}"])
+        self._join(time, slot, "".join(tokens[time.start : time.stop]))
+        return True
+
+    def _take_in_currency(self, slot: Slot, numbers: NumberStyle) -> None:
+        """A stand-in hides its amount's sign, so a model may add a currency of its own: "£5 Millionen Dollar"."""
+        place = [word.fixed and word.fixed.span for word in self.words].index(slot.fixed.span)
+        following = self.prepared.request.tokens[slot.tokens.stop : slot.tokens.stop + figures.LONGEST_SIGN]
+        figure = range(place, place + 1)
+        if (numbers.source.currencies.keys().isdisjoint(map(str.lower, following))
+                and figures.sign_after(figure, self._own_tokens(), (), numbers.target)):
+            self._join_amount(figure, slot, numbers)
+
     def _join_amount(self, figure: range, slot: Slot, numbers: NumberStyle) -> None:
         """The source's sign takes the place of the model's: "$5 million" is "5 Millionen $" for "5 Millionen Euro"."""
         tokens, form = self._own_tokens(), slot.fixed.forms[0]
         signs = {place for place in slot.tokens if not self.prepared.request.tokens[place][:1].isdecimal()}
-        translating = {place for place, word in enumerate(self.words) if word.sources & signs}
+        translating = {place for place, word in enumerate(self.words) if word.sources & signs and not slot.is_hidden}
         own = figures.sign_after(figure, tokens, translating, numbers.target)
         run = figures.with_sign_before(figure, tokens)
         if own and (amount := _CURRENCY_FIRST.fullmatch(form)):
@@ -162,6 +186,8 @@ class Draft:
             run, form = range(run.start, own.stop), gap.join(filter(None, [amount[2], scale, sign]))
         else:
             del self.words[own.start - (tokens[own.start - 1 : own.start] == ["-"]) : own.stop]
+            source = self.prepared.request.tokens[slot.tokens.start : slot.tokens.stop]
+            run = figures.with_symbols(run, self._own_tokens(), source)
         self._join(run, slot, form)
 
     def _own_tokens(self) -> list[str]:
@@ -170,8 +196,8 @@ class Draft:
     def _join(self, run: range, slot: Slot, form: str) -> None:
         own = self.words[run.start : run.stop]
         fixed = slot.fixed._replace(forms=[form])
-        joined = Word([word.tokens[0] for word in own], set(slot.tokens), fixed, is_glued=own[0].is_glued)
-        self.words[run.start : run.stop] = [joined]
+        tokens = [token for word in own for token in word.tokens]
+        self.words[run.start : run.stop] = [Word(tokens, set(slot.tokens), fixed, is_glued=own[0].is_glued)]
 
     def _put_in(self, slot: Slot) -> None:
         """In place of a wrong stand-in or of the model's own words, or else after those for the words before."""

@@ -12,7 +12,10 @@ LONGEST_FIGURE = 3  # tokens, as in "1 250 thousand"
 LONGEST_SIGN = 3  # tokens, as in "US-Dollar"
 
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
+_SYMBOL = regex.compile(r"(?V1)[[\p{S}*#§†‡]--\p{Sc}]")
 _TIME_OF_DAY = regex.compile(r"(?i)(?P<hour>\d\d?)(?:[.:](?P<minute>\d\d))?\s?(?P<half>[ap])\.?m\.?")
+_HOURS = regex.compile(r"(?i)(?P<hour>\d\d?)(?P<minutes>[.:]\d\d|) (?:and|to|or|until|till|[-–]) "
+                       r"(?P<last>\d\d?)(?:[.:]\d\d)?\s?p\.?m\b")
 
 
 def figure_worth(value: Decimal, tokens: Sequence[str], language: LocaleFacts) -> range | None:
@@ -27,6 +30,16 @@ def with_sign_before(figure: range, tokens: Sequence[str]) -> range:
     before = ["", "", *tokens[: figure.start]]
     is_own = _SIGN.fullmatch(before[-1]) and not before[-2][:1].isdecimal()
     return range(figure.start - bool(is_own), figure.stop)
+
+
+def with_symbols(amount: range, tokens: Sequence[str], source: Sequence[str]) -> range:
+    """With its neighbours that are symbols of the `source`'s span, as in "= $5*"."""
+    symbols, (start, stop) = set(filter(_SYMBOL.fullmatch, source)), (amount.start, amount.stop)
+    while start and tokens[start - 1] in symbols:
+        start -= 1
+    while stop < len(tokens) and tokens[stop] in symbols:
+        stop += 1
+    return range(start, stop)
 
 
 def sign_after(figure: range, tokens: Sequence[str], linked: Collection[int], language: LocaleFacts) -> range:
@@ -62,7 +75,14 @@ def same_time(time: str, tokens: Sequence[str]) -> range | None:
                  and spelling.fullmatch("".join(tokens[run.start : run.stop]))), None)
 
 
+def afternoon_hours(text: str, start: int) -> regex.Match | None:
+    """Such as "7 and 9 p.m.", in which the first hour is after noon too."""
+    match = _HOURS.match(text, start)
+    return match if match and 0 < int(match["hour"]) <= int(match["last"]) < 12 else None
+
+
 def _is_part_of_time(run: range, tokens: Sequence[str]) -> bool:
     around = ["", "", *tokens, "", ""]
-    return any(mark == ":" and figure.isdecimal() for mark, figure in (
+    has_half_of_day = "".join(tokens[run.stop : run.stop + 3]).lower().startswith(("pm", "p.m"))
+    return has_half_of_day or any(mark == ":" and figure.isdecimal() for mark, figure in (
         (around[run.start + 1], around[run.start]), (around[run.stop + 2], around[run.stop + 3])))

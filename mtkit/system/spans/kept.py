@@ -35,7 +35,7 @@ RAW_PATTERNS = {
 }
 NUMBER, PLACEHOLDER, TERM = "number", "placeholder", "term"
 SYMBOL, NAME, FOREIGN, FRAME = "symbol", "name", "foreign", "frame"  # found by more than a pattern
-SEPARATORS = "|•·‣→"  # symbols that stand between the items of a menu
+SEPARATORS = "|•·‣→."  # symbols that stand between the items of a menu, and the dots that lead to a page or a price
 KINDS = list(dict.fromkeys([*PATTERNS, *RAW_PATTERNS, SYMBOL, NAME]))
 
 # A quick first test.

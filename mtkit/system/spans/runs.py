@@ -15,7 +15,7 @@ SHORTEST_LIST = 3  # numbers; "In 2010, 300 people came" has no list
 
 _APART = "\n\n"  # a gap across which nothing is joined
 _SYMBOLS = regex.compile(rf"(?V1){patterns.TYPED_DASH}(*SKIP)(*FAIL)|"
-                         r"[[\p{S}\p{No}*#@\\_•‣⁃§¶†‡%‰]--[`´]]++|(?<!\S)(?:·|-{2,}+)(?!\S)|--(?=\W|$)|&&+")
+                         r"[[\p{S}\p{No}*#@\\_•‣⁃§¶†‡%‰]--[`´]]++|(?<!\S)(?:·|-{2,}+|\.{4,}+)(?!\S)|--(?=\W|$)|&&+")
 _BEFORE_PLACEHOLDER = regex.compile(r"(?ra)(?:[\w./]{0,40}[A-Za-z0-9][_=.]|\b[A-Za-z0-9]{1,2}|(?<![\w-])[-./]+)$")
 _AFTER_PLACEHOLDER = regex.compile(r"(?:[_.][a-z0-9]\w*+)++|[A-Za-z]{1,2}\b|[-/]++(?!\w)")
 _BETWEEN_PLACEHOLDERS = regex.compile(r"[^\w\s]{0,4}[A-Za-z]?[^\w\s]{0,4}|\s(?:[-–—/x×:]|--)\s")
@@ -25,7 +25,7 @@ _AFTER_AMOUNT = regex.compile(
 )
 _HALF_OF_DAY = regex.compile(r"(?i)\s?[ap](?:m\b|\.m\b(?:\.(?=\s?[\p{Ll},]))?)")
 _UNIT = regex.compile(
-    r"(?:\s?(?:[kmµμ]g|[kcmnµμ]m|[mcd]l|[kMG]?Hz|[kMGT]i?B|[kMG]Wh?|mAh|ms|dB|px|dpi|mph|kcal)|\s[mgVW])"
+    r"(?:\s?(?:[kmµμ]g|[kcmnµμ]m|[mcd]l|[kMG]?Hz|[kMGT]i?B|[kMG]Wh?|mAh|ms|dB|px|dpi|mph|kcal)|\s[mgVW]|k)"
     r"(?:/[hs]|[²³])?(?![\w'-]|\.\w)"
 )
 _SPACED_GROUP = regex.compile(r"(?<=(?<![\d.,])\d{1,3}) \d{3}(?!\d)")

@@ -96,7 +96,7 @@ class Showing:
         if ending and ending[0] != ".":
             marks = ending[0].strip()
             ellipsis = "..." * self.is_pretrained
-            mark = ellipsis if ".." in marks or "…" in marks else max(marks, key=lambda mark: mark in "?？؟")
+            mark = ellipsis if marks.count(".") > 1 or "…" in marks else max(marks, key=lambda mark: mark in "?？؟")
             mark = mark if not mark or self.can_read(mark) or not self.can_read(".") else "."
             yield from [Edit(Span(*ending.span()), mark)] * (mark != marks)
         if not text.isascii() or "'" in text:
