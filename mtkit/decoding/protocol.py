@@ -48,6 +48,7 @@ class Request:
     avoids_loops: bool = False  # asks a model that can repeat itself not to
     examples: Sequence[tuple[str, str]] = ()  # similar sentences with their translations, as text, the nearest first
     suggestions: Sequence[Suggestion] = ()  # They are honoured in front of a model, which never sees any.
+    may_copy: bool = False  # asks that a model which only copies the sentence is not made to translate it
 
 
 @dataclass(frozen=True)

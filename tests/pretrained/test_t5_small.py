@@ -64,6 +64,29 @@ def test_text_as_people_write_it(translator):
     assert dict(zip(EXACT, translator.translate(EXACT), strict=True)) == EXACT
 
 
+@pytest.mark.parametrize("engine", ["ctranslate2", "torch"])
+def test_a_sentence_that_the_model_copies_is_translated(t5_small, engine):
+    copied = {"Nice to meet you.": "Schön, Sie kennenzulernen.", "Invalid size specifier": "Ungültige Größenangabe"}
+    assert run("decode-beam", t5_small, *EN_DE, stdin="\n".join(copied)).lines == list(copied)
+    translations = run("translate", t5_small, *EN_DE, "--engine", engine, stdin="\n".join(copied)).lines
+    assert translations == list(copied.values())
+
+
+def test_names_and_other_languages_are_still_copied(translator):
+    lines = ["Ludwig van Beethoven", "Rio de Janeiro, Frankfurt am Main, Santiago de Chile", "pip install numpy scipy",
+             "Die Wirkung von Vitamin D auf den Krebs wurde ebenfalls noch nicht deutlich aufgezeigt."]
+    assert translator.translate(lines) == lines
+
+
+def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
+    assert "Hotel" not in translator.translate(["I had a confirmed reservation went."])[0]
+
+
+def test_a_copied_sentence_keeps_its_terms(translator):
+    [line] = translator.translate(["i would like to give away a store credit code"], [[("code", "Kennung")]])
+    assert line.startswith("ich möchte") and "Kennung" in line
+
+
 def test_characters_that_it_cannot_read_are_carried_over(translator):
     [line] = translator.translate(["Use a ~ or ^ or { to begin, says Собака, if x < y."])
     assert re.findall(r"[~^{<⁇]|Собака", line) == ["~", "^", "{", "Собака", "<"]

@@ -14,7 +14,7 @@ from mtkit.neural.search.adjusters import Adjuster, Beam, LengthLimits, Strategy
 from mtkit.neural.search.beam import BeamSearch
 from mtkit.neural.search.best_first import BestFirst
 from mtkit.neural.search.decoder import fusion_weight
-from mtkit.neural.search.loops import LoopGuard
+from mtkit.neural.search.guards import LoopGuard
 from mtkit.neural.search.pieces import Pieces
 from mtkit.neural.search.predictor import SHORTLIST_MULTIPLE, Predictor
 from mtkit.neural.search.sampling import Sampling

@@ -32,6 +32,7 @@ class Task(NamedTuple):
     forms: Sequence[Form] = ()
     framed: Inputs = ()  # the source with its factors, tags and context, if the model reads any
     word_pieces: int = 0  # If not 0, the search avoids loops, and takes so many pieces for a word.
+    barred_runs: tuple[tuple[int, ...], ...] = ()  # of ids, which a pretrained model may not write
 
     @property
     def inputs(self) -> Inputs:

@@ -82,7 +82,7 @@ class CTranslate2Engine:
         barred = [[token] for token in _tokens(self._model.barred(bars_unknown))]
         groups = defaultdict(list)
         for number, task in enumerate(tasks):
-            groups[group_of(task)].append(number)
+            groups[group_of(task), task.barred_runs].append(number)
         pending: dict[int, Any] = {}
         with _failing_clearly():
             for numbers in groups.values():
@@ -97,8 +97,9 @@ class CTranslate2Engine:
                         length_penalty=options.length_penalty, min_decoding_length=len(prefix) + 1,
                         max_decoding_length=len(prefix) + max(task.max_length for task in members.values()),
                         no_repeat_ngram_size=(LONGEST_ECHO + 1) * tasks[numbers[0]].word_pieces,
-                        suppress_sequences=barred, return_end_token=True, return_scores=True,
-                        return_attention=options.links, use_vmap=self._is_trimmed,
+                        suppress_sequences=[*barred, *map(_tokens, tasks[numbers[0]].barred_runs)],
+                        return_end_token=True, return_scores=True, return_attention=options.links,
+                        use_vmap=self._is_trimmed,
                     ), strict=True))
             return [list(self._outputs(task, frame, pending[number].result(), options))
                     for number, task in enumerate(tasks)]

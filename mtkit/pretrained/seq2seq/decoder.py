@@ -44,7 +44,7 @@ class Seq2SeqModel:
         ranked: dict[int, list[Hypothesis]] = {}
         for pair, numbers in self._by_languages(requests, options):
             self._engines.suited_to(options)
-            search = Search(self._model, self._engines, self._frame(pair), pair.target or "", options)
+            search = Search(self._model, self._engines, self._frame(pair), pair, options)
             is_watched = options.links and not options.sample
             decode = partial(decode_faithfully, search.decode) if is_watched else search.decode
             found = decode_in_pieces(decode, [requests[n] for n in numbers], options.nbest, self._most_tokens)

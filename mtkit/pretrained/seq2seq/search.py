@@ -12,13 +12,15 @@ from mtkit.decoding.options import SearchOptions
 from mtkit.decoding.protocol import Features, Hypothesis, Request, weighted_sum
 from mtkit.neural.search.decoder import NETWORK_WEIGHTS, TERM_PLACEMENT, neural_features
 from mtkit.neural.search.tasks import Task
+from mtkit.pretrained.files import Pair
+from mtkit.pretrained.seq2seq import copies
 from mtkit.pretrained.seq2seq.description import Description
 from mtkit.pretrained.seq2seq.engine import Engine, Output, WithForms, beam_width, encoder_ids
 from mtkit.pretrained.seq2seq.engines import Engines
 from mtkit.pretrained.seq2seq.families import Frame
 from mtkit.pretrained.seq2seq.missing import missing_terms
 from mtkit.pretrained.seq2seq.planting import planted
-from mtkit.pretrained.seq2seq.reading import Reading, read, task_of
+from mtkit.pretrained.seq2seq.reading import ROOM_FOR_FRAME, Reading, read, task_of
 from mtkit.pretrained.seq2seq.replacing import with_terms
 from mtkit.pretrained.seq2seq.spelling import spell
 
@@ -39,18 +41,40 @@ class _Sentence:
 
 class Search:
     def __init__(
-        self, model: Description, engines: Engines, frame: Frame, target_language: str, options: SearchOptions
+        self, model: Description, engines: Engines, frame: Frame, languages: Pair, options: SearchOptions
     ) -> None:
         self._model, self._engines, self._frame = model, engines, frame
-        self._language, self._options = target_language, options
+        self._source_language, self._language, self._options = languages.source or "", languages.target or "", options
         self._whole_beam = options if options.sample else replace(options, nbest=beam_width(options))
 
     def decode(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
+        results = self._decode(requests)
+        copied = [number for number, (request, ranked) in enumerate(zip(requests, results, strict=True))
+                  if not self._options.sample and copies.is_copied_prose(request, ranked[0], self._source_language)]
+        for number in copied:
+            [ranked] = self._decode([requests[number]], bars_copies=True)
+            if self._is_translation(requests[number], ranked[0]):
+                results[number] = ranked
+        return results
+
+    def _is_translation(self, request: Request, best: Hypothesis) -> bool:
+        """A model that may not copy can also misspell the source, or make a sentence up."""
+        model = self._model
+        source, target = read(request.tokens, model.source).ids, read(best.tokens, model.target).ids
+        target = target[: model.longest - ROOM_FOR_FRAME]
+        given, alone = self._engines.suited_to(self._options).score(
+            [([*source, model.end], target), ([model.end], target)], self._frame, self._options)
+        follows_source = given - alone >= copies.LEAST_GAIN_FROM_SOURCE * (len(target) + 1)
+        return follows_source and copies.translates_most_words(request, best)
+
+    def _decode(self, requests: Sequence[Request], bars_copies: bool = False) -> list[list[Hypothesis]]:
         model, options = self._model, self._options
         readings = (read(request.tokens, model.source) for request in requests)
         sentences = [_Sentence(request, reading, task_of(request, reading, model, bool(request.constraints)),
                                [] if reading.pieces else [_untranslated(request)])
                      for request, reading in zip(requests, readings, strict=True)]
+        for sentence in sentences if bars_copies else ():
+            sentence.task = sentence.task._replace(barred_runs=copies.copying_runs(sentence.request, model.target))
 
         def waiting(has_terms: bool) -> list[_Sentence]:
             return [one for one in sentences if not one.found and bool(one.request.constraints) == has_terms]

@@ -14,7 +14,7 @@ from mtkit.neural.devices import choose_device, tune_process
 from mtkit.neural.search.adjusters import Adjuster, Beam, LengthLimits, Strategy
 from mtkit.neural.search.beam import BeamSearch
 from mtkit.neural.search.best_first import BestFirst
-from mtkit.neural.search.loops import LoopGuard
+from mtkit.neural.search.guards import LoopGuard, RunGuard
 from mtkit.neural.search.predictor import Prediction
 from mtkit.neural.search.sampling import Sampling
 from mtkit.neural.search.tasks import Found, Task, batches
@@ -106,6 +106,7 @@ class TorchEngine:
             strategy = Sampling(tasks, beam, options) if options.sample else BestFirst(len(tasks), options.beam_margin)
         adjusters: list[Adjuster] = [LengthLimits(), Barring(model.barred(bars_unknown))]
         adjusters += [LoopGuard(tasks)] * any(task.word_pieces for task in tasks)
+        adjusters += [RunGuard(tasks)] * any(task.barred_runs for task in tasks)
         return BeamSearch(Beam(predictor, tasks, beam, symbols), strategy, adjusters)
 
     def _forced(

@@ -80,6 +80,7 @@ class SentenceSearch:
             prepared = list(map(suggest, prepare(failed, self._chain, showing, True), map(phrases.__getitem__, again)))
             requests = [replace(asked[index], tokens=one.request.tokens, constraints=one.request.constraints,
                                 suggestions=one.request.suggestions,
+                                may_copy=any(COPIED_QUOTATION in draft.faults for draft in ranked[index][:1]),
                                 avoids_loops=any(set(draft.faults) - OF_MARKS for draft in ranked[index][:1]))
                         for index, one in zip(again, prepared, strict=True)]
             wider = replace(options, nbest=max(options.nbest, SECOND_SEARCH_CANDIDATES))
