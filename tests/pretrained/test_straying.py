@@ -1,3 +1,5 @@
+import pytest
+
 from mtkit.decoding.protocol import Constraint, Hypothesis, Request
 from mtkit.neural.search.decoder import neural_features
 from mtkit.pretrained.seq2seq.straying import decode_faithfully
@@ -12,7 +14,7 @@ def answering(answers, asked):
     """Each answer is a text, whether its tokens are linked one to one, and the mean log probability."""
     def answer(request):
         asked.append(request)
-        text, is_linked, mean = answers[text_of(request.tokens)]
+        text, is_linked, mean = answers.get(text_of(request.tokens), (RECITED, False, -0.9))
         tokens = cut(text)
         links = [(place, place) for place in range(len(tokens))] if is_linked else [(0, 0)]
         return [Hypothesis(tokens, neural_features(mean * 10, 10, 1.0), mean, links)]
@@ -20,22 +22,36 @@ def answering(answers, asked):
     return lambda requests: list(map(answer, requests))
 
 
-def test_a_recited_sentence_gives_way_to_the_translation_of_the_quoted_source():
+def follows_source(request, hypothesis):
+    return "Frühstück" not in hypothesis.tokens
+
+
+@pytest.mark.parametrize("marked, answer", [
+    ("- {}", "– {}."), ("- {}", "{}."), ('"{}"', '"{}."'), ('"{}"', "„{}“."), ('- "{}"', '- "{}."'),
+])
+def test_a_recited_sentence_gives_way_to_the_translation_of_the_marked_source(marked, answer):
     asked, term = [], Constraint(2, 3, [["Brücke"]])
-    decode = answering({SOURCE: (RECITED, False, -0.9), f'"{SOURCE}"': (f'"{TRANSLATED}."', True, -0.3)}, asked)
-    [[best]] = decode_faithfully(decode, [Request(cut(SOURCE), 0, [term])])
+    decode = answering({marked.format(SOURCE): (answer.format(TRANSLATED), True, -0.3)}, asked)
+    [[best]] = decode_faithfully(decode, follows_source, [Request(cut(SOURCE), 0, [term])])
     assert text_of(best.tokens) == f"{TRANSLATED}."
-    assert best.links == [(place, place) for place in range(9)]
-    assert asked[1].tokens[asked[1].constraints[0].start] == "bridge"
+    assert text_of(asked[-1].tokens) == marked.format(SOURCE)
+    assert asked[-1].tokens[asked[-1].constraints[0].start] == "bridge"
+    assert (2, best.tokens.index("Brücke") + (answer == "{}.")) in best.links
 
 
-def test_the_first_answer_stands_if_the_second_is_no_better():
-    decode = answering({SOURCE: (RECITED, False, -0.9), f'"{SOURCE}"': ('"Gute Lage".', False, -0.2)}, [])
-    assert text_of(decode_faithfully(decode, [Request(cut(SOURCE), 0)])[0][0].tokens) == RECITED
+def test_a_sentence_gets_its_capital_back_after_the_dash():
+    decode = answering({f"- {SOURCE}": ("- die Brücke war zu.", True, -0.3)}, [])
+    [[best]] = decode_faithfully(decode, follows_source, [Request(cut(SOURCE), 0)])
+    assert text_of(best.tokens) == "Die Brücke war zu."
 
 
-def test_a_model_that_is_sure_or_attentive_is_asked_once():
-    for answer in [(TRANSLATED, False, -0.2), (TRANSLATED, True, -0.9)]:
-        asked = []
-        decode_faithfully(answering({SOURCE: answer}, asked), [Request(cut(SOURCE), 0)])
-        assert len(asked) == 1
+def test_the_first_answer_stands_if_no_other_is_better():
+    decode = answering({f"- {SOURCE}": ("- Gutes Frühstück.", True, -0.2)}, [])
+    assert text_of(decode_faithfully(decode, follows_source, [Request(cut(SOURCE), 0)])[0][0].tokens) == RECITED
+
+
+@pytest.mark.parametrize("answer", [(RECITED, False, -0.2), (RECITED, True, -0.6), (TRANSLATED, False, -0.9)])
+def test_a_model_that_is_sure_or_attentive_or_follows_its_source_is_asked_once(answer):
+    asked = []
+    decode_faithfully(answering({SOURCE: answer}, asked), follows_source, [Request(cut(SOURCE), 0)])
+    assert len(asked) == 1

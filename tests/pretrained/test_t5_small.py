@@ -78,6 +78,14 @@ def test_names_and_other_languages_are_still_copied(translator):
     assert translator.translate(lines) == lines
 
 
+def test_a_complaint_does_not_turn_into_recited_praise(translator, t5_small):
+    complaints = {"The bathroom was filthy.": "Das Badezimmer war schmutzig.",
+                  "Parking is expensive.": "Parken ist teuer."}
+    bare = run("decode-beam", t5_small, *EN_DE, stdin="\n".join(complaints)).lines
+    assert "freundliches Personal" in bare[0] and "zentral gelegen" in bare[1]
+    assert translator.translate(complaints) == list(complaints.values())
+
+
 def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
     assert "Hotel" not in translator.translate(["I had a confirmed reservation went."])[0]
 

@@ -18,9 +18,6 @@ from mtkit.text.written import Written
 FEWEST_WORDS, SHORTEST_TELLING_WORD = 2, 4  # The "de" and "am" of place names are shorter.
 LEAST_KNOWN = 0.85
 MOST_COPIED = 0.5
-# In nats a piece: how much likelier the source must make the new translation than no source does. t5-small's
-# translations gain over 2, and a sentence that it recites gains about 0.5.
-LEAST_GAIN_FROM_SOURCE = 1.5
 
 
 def is_copied_prose(request: Request, best: Hypothesis, language: str) -> bool:

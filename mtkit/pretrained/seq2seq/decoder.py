@@ -45,8 +45,8 @@ class Seq2SeqModel:
         for pair, numbers in self._by_languages(requests, options):
             self._engines.suited_to(options)
             search = Search(self._model, self._engines, self._frame(pair), pair, options)
-            is_watched = options.links and not options.sample
-            decode = partial(decode_faithfully, search.decode) if is_watched else search.decode
+            faithfully = partial(decode_faithfully, search.decode, search.follows_source)
+            decode = search.decode if options.sample else faithfully
             found = decode_in_pieces(decode, [requests[n] for n in numbers], options.nbest, self._most_tokens)
             ranked.update(zip(numbers, found, strict=True))
         return [ranked[number] for number in range(len(requests))]

@@ -24,6 +24,10 @@ from mtkit.pretrained.seq2seq.reading import ROOM_FOR_FRAME, Reading, read, task
 from mtkit.pretrained.seq2seq.replacing import with_terms
 from mtkit.pretrained.seq2seq.spelling import spell
 
+# In nats a piece: how much likelier the source must make a translation than an empty one does. Where t5-small is
+# unsure, its translations gain 1.5 or more, and the sentences that it recites 0.4 to 1.4.
+LEAST_GAIN_FROM_SOURCE = 1.5
+
 
 @dataclass
 class _Sentence:
@@ -52,20 +56,20 @@ class Search:
         copied = [number for number, (request, ranked) in enumerate(zip(requests, results, strict=True))
                   if not self._options.sample and copies.is_copied_prose(request, ranked[0], self._source_language)]
         for number in copied:
-            [ranked] = self._decode([requests[number]], bars_copies=True)
-            if self._is_translation(requests[number], ranked[0]):
+            request = requests[number]
+            [ranked] = self._decode([request], bars_copies=True)
+            # A model that may not copy can also misspell the source, or make a sentence up.
+            if copies.translates_most_words(request, ranked[0]) and self.follows_source(request, ranked[0]):
                 results[number] = ranked
         return results
 
-    def _is_translation(self, request: Request, best: Hypothesis) -> bool:
-        """A model that may not copy can also misspell the source, or make a sentence up."""
+    def follows_source(self, request: Request, best: Hypothesis) -> bool:
         model = self._model
         source, target = read(request.tokens, model.source).ids, read(best.tokens, model.target).ids
         target = target[: model.longest - ROOM_FOR_FRAME]
         given, alone = self._engines.suited_to(self._options).score(
             [([*source, model.end], target), ([model.end], target)], self._frame, self._options)
-        follows_source = given - alone >= copies.LEAST_GAIN_FROM_SOURCE * (len(target) + 1)
-        return follows_source and copies.translates_most_words(request, best)
+        return given - alone >= LEAST_GAIN_FROM_SOURCE * (len(target) + 1)
 
     def _decode(self, requests: Sequence[Request], bars_copies: bool = False) -> list[list[Hypothesis]]:
         model, options = self._model, self._options

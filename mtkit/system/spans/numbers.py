@@ -45,7 +45,8 @@ BEFORE_QUANTITIES = frozenset({
     "with", "between", "after", "within", "above", "below", "all", "these", "those", "take", "pay", "wait", "total",
 })
 NATIONALITY_ENDINGS = ("an", "ese", "ish", "anic")  # Such a word has a capital, but names no product.
-CLOCK_WORDS = frozenset({"am", "pm", "a.m", "p.m", "o'clock", "gmt", "utc", "bst", "cet", "est", "uhr"})
+CLOCK_WORDS = frozenset({"am", "pm", "a.m", "p.m", "o'clock", "gmt", "utc", "bst", "cet", "est", "uhr", "noon",
+                         "midday", "midnight"})
 
 
 class NumberStyle:
