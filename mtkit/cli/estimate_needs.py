@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mtkit.statistical.needs import TextSize, estimate_needs, size_of
-    from mtkit.workflow.room import gigabytes, obstacles
+    from mtkit.workflow.room import obstacles, with_unit
 
     mono, table = size_of(args.mono) if args.mono else TextSize(0, 0, 0), None if args.table == "none" else args.table
     needs = estimate_needs(size_of(args.source), size_of(args.target), mono, table, args.prune_above, args.lm_order,
@@ -43,5 +43,5 @@ def run(args: argparse.Namespace) -> None:
     if found := list(obstacles(needs, args.work.resolve(), runs_here=not args.elsewhere)):
         raise UserError(f"{'. Also, '.join(found)}. In a recipe, ESTIMATE=true goes on regardless")
     write_lines([f"about {needs.rows / 1e6:,.1f} million rows and {needs.ngrams / 1e6:,.1f} million n-grams: "
-                 f"{gigabytes(needs.disk)} of disk, {gigabytes(needs.temporary_disk)} more while sorting, "
-                 f"and {gigabytes(needs.memory)} of memory"], args.output)
+                 f"{with_unit(needs.disk)} of disk, {with_unit(needs.temporary_disk)} more while sorting, "
+                 f"and {with_unit(needs.memory)} of memory"], args.output)

@@ -27,17 +27,17 @@ def obstacles(needs: Needs, work: Path, runs_here: bool) -> Iterator[str]:
     wanted, free = needs.disk + spilled * is_one_disk, shutil.disk_usage(work).free
     if wanted > free and wanted > free + _bytes_in(work):  # What an earlier run wrote is reused or replaced.
         cure = "choose another --work" + ", or set TMPDIR to another disk" * (is_one_disk and spilled > 0)
-        yield f"the run needs about {gigabytes(wanted)} of disk, and {work} has {gigabytes(free)} free; {cure}"
+        yield f"the run needs about {with_unit(wanted)} of disk, and {work} has {with_unit(free)} free; {cure}"
     if not is_one_disk and spilled > (free := shutil.disk_usage(temporary).free):
-        yield (f"sorting needs about {gigabytes(spilled)} of disk, and {temporary} has {gigabytes(free)} free; "
+        yield (f"sorting needs about {with_unit(spilled)} of disk, and {temporary} has {with_unit(free)} free; "
                "set TMPDIR to a larger disk")
     if runs_here and needs.memory > (memory := memory_limit()):
-        yield (f"a stage needs about {gigabytes(needs.memory)} of memory, and may use {gigabytes(memory)} here; "
+        yield (f"a stage needs about {with_unit(needs.memory)} of memory, and may use {with_unit(memory)} here; "
                "lower MAX_MEMORY, or ask for more memory")
 
 
-def gigabytes(size: float) -> str:
-    return f"{size / 1e9:,.1f} GB"
+def with_unit(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
 
 
 def memory_limit() -> int:

@@ -40,6 +40,7 @@ def test_each_limit_is_named_with_its_cure(obstacles):
     assert "--prune 0 0 1" in obstacles(needs_of(80_000_000))
     assert obstacles(needs_of(50_000_000, lm_order=0)) == ""
     assert "has 5.0 GB free; choose another --work" in obstacles(needs_of(2_000_000), disk=5)
+    assert "has 2.0 MB free" in obstacles(needs_of(30_000), disk=0.002)
     assert "lower MAX_MEMORY" in obstacles(needs_of(2_000_000, max_memory=16 * GIGABYTE), memory=8)
 
 
