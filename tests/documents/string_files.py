@@ -8,7 +8,7 @@ from mtkit.documents.translating import format_named, translate_document
 
 WORDS = {"dog": "Hund", "dogs": "Hunde", "cat": "Katze", "runs": "läuft", "One": "Ein", "the": "der", "year": "Jahr"}
 AWKWARD = [
-    "a: b # c", "'", '"', "\\", "\\n", "<b>&amp;", "]]>", "@home", "?x", " a  b ", "a\nb\n\n c\nd", "\t", "\x01\x85",
+    "a: b # c", "'", '"', "\\", "\\n", "<b>&amp;", "]]>", "@home", "?x", "a  b", "a\nb\n\n c\nd", "a\tb", "\x01\x85",
     "\u2028\u3000", "no", "1e3", "1,000", ":a", "*a", "- a", "{a}, [b]", "=", "#", "!", "😀", "/* a */", "a\r\nb",
     "l'a",
 ]

@@ -93,6 +93,7 @@ def test_aapt_reads_what_the_translator_wrote(tmp_path):
         pytest.skip("needs Debian's aapt and android-framework-res")
     cases = [(f"s{number}{len(value)}", value.format(number), text)
              for number, text in enumerate(AWKWARD) for value in ("{:02}", "<![CDATA[{:02}]]>")]
+    cases.append(("spaced", '" 00 "', f" {AWKWARD[0]} "))  # A translation takes the spaces at its source's ends.
     source = resources("".join(f'<string name="{name}">{value}</string>' for name, value, _ in cases))
     (tmp_path / "res/values").mkdir(parents=True)
     write(tmp_path / "res/values/strings.xml", translated("android", source, lambda line: AWKWARD[int(line)]))
@@ -102,4 +103,4 @@ def test_aapt_reads_what_the_translator_wrote(tmp_path):
         "&& aapt2 dump strings a.apk", shell=True, cwd=tmp_path, stdout=subprocess.PIPE, check=True).stdout
     # aapt writes each half of an emoji by itself.
     dump = dump.decode(errors="surrogatepass").encode("utf-16", "surrogatepass").decode("utf-16")
-    assert [text for text in AWKWARD if f" : {text}\n" not in dump] == []
+    assert [text for _, _, text in cases if f" : {text}\n" not in dump] == []

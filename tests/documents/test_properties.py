@@ -61,7 +61,7 @@ def test_java_reads_what_the_translator_wrote(tmp_path):
     if not shutil.which("javac"):
         pytest.skip("needs a JDK")
     cases = [text for text in AWKWARD if "{" not in text]
-    source = "".join(f"{number} {number} {{0}}\n" for number in range(len(cases)))
+    source = "".join(f"{number} \\ {number} {{0}}\n" for number in range(len(cases)))
     path = write(tmp_path / "a", translated("properties", source, lambda line: cases[int(line.split()[0])] + "{0}"))
     command = ["java", "-Dfile.encoding=UTF-8", write(tmp_path / "Print.java", PRINTER), path]
-    assert subprocess.check_output(command).decode() == "".join(f"{text}@\0" for text in cases)
+    assert subprocess.check_output(command).decode() == "".join(f" {text}@\0" for text in cases)

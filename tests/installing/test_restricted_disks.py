@@ -41,7 +41,8 @@ def test_sixteen_jobs_start_at_once_from_a_read_only_install_and_home_on_a_cold_
 
 @pytest.mark.parametrize("kilobytes", [100, 700, 2500])
 def test_a_full_disk_gives_one_clear_error_and_the_rerun_finishes(kilobytes, tmp_path):
-    recipe = ["recipe", "pbsmt", *small_data(tmp_path / "data"), "TUNE=tune-model -tok none --rounds 1"]
+    recipe = ["recipe", "pbsmt", *small_data(tmp_path / "data"), "TUNE=tune-model -tok none --rounds 1",
+              "ESTIMATE=true"]  # The estimate would refuse such a disk before it could fill.
     (tmp_path / "disk").mkdir()
     with_own_mounts(f"""
         mount -t tmpfs -o size={kilobytes}k none disk
