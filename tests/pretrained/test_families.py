@@ -132,20 +132,26 @@ def test_a_symbol_in_the_text_stays_text(family, name, text):
 @pytest.mark.parametrize("name", ["t5", "nllb"])
 def test_a_trimmed_model_writes_what_transformers_does_without_the_other_pieces(family, name, tmp_path):
     folder, stored = family(name)
-    import_model(folder, Pair("en", "de"), tmp_path / "system", [write(tmp_path / "text", f"{TARGET}\r\n")])
-    model = describe(tmp_path / "system/models/main")
-    frame = family_of(model).frame(Pair("en", "de"))
-    task = task_of(Request(cut("No."), 0), read(cut("No."), model.source), model)._replace(max_length=STEPS)
     inputs = reference_inputs(stored, "No.")
-    copied = {piece.lstrip("▁") for piece in stored.tokenizer.convert_ids_to_tokens(inputs.input_ids[0])} - {""}
-    kept = {*stored.tokenizer(TARGET, add_special_tokens=False).input_ids, *stored.tokenizer.all_special_ids}
-    kept |= {number for piece, number in stored.tokenizer.get_vocab().items() if piece.lstrip("▁") in copied}
+    first = [stored.tokenizer.convert_tokens_to_ids(stored.first_token)] if stored.first_token else []
 
     def generated(barred):
         ids = stored.model.generate(
-            **inputs, num_beams=1, min_new_tokens=len(frame.target) + 1, max_new_tokens=len(frame.target) + STEPS,
-            suppress_tokens=[model.padding, *barred], forced_bos_token_id=next(iter(frame.target), None))[0].tolist()
-        return [number for number in ids[1 + len(frame.target) :] if number != model.end]
+            **inputs, num_beams=1, min_new_tokens=len(first) + 1, max_new_tokens=len(first) + STEPS,
+            suppress_tokens=[stored.tokenizer.pad_token_id, *barred], forced_bos_token_id=next(iter(first), None))
+        return [number for number in ids[0, 1 + len(first) :].tolist() if number != stored.tokenizer.eos_token_id]
 
+    def pieces(text):
+        return set(stored.tokenizer(text, add_special_tokens=False).input_ids)
+
+    untrimmed = generated([])  # The text leaves out these pieces, so that trimming has to change the output.
+    text = " ".join(word for word in TARGET.split() if pieces(word).isdisjoint(untrimmed))
+    import_model(folder, Pair("en", "de"), tmp_path / "system", [write(tmp_path / "text", f"{text}\r\n")])
+    model = describe(tmp_path / "system/models/main")
+    task = task_of(Request(cut("No."), 0), read(cut("No."), model.source), model)._replace(max_length=STEPS)
+    copied = {piece.lstrip("▁") for piece in stored.tokenizer.convert_ids_to_tokens(inputs.input_ids[0])} - {""}
+    kept = {*pieces(text), *stored.tokenizer.all_special_ids}
+    kept |= {number for piece, number in stored.tokenizer.get_vocab().items() if piece.lstrip("▁") in copied}
+    frame = family_of(model).frame(Pair("en", "de"))
     [[output]] = CTranslate2Engine(model, LOAD).search([task], frame, SearchOptions(beam=1))
-    assert output.ids == generated(set(range(len(model.target.pieces))) - kept) != generated([])
+    assert output.ids == generated(set(range(len(model.target.pieces))) - kept) != untrimmed
