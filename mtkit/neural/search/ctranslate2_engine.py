@@ -88,7 +88,8 @@ def open_translator(folder: Path, load: LoadOptions, cure: str) -> Any:
     ctranslate2.set_log_level(40)  # logging.ERROR: it would warn of each weight type that it converts.
     try:
         # Batches side by side use the cores better than threads within one small product.
-        return ctranslate2.Translator(str(folder), device, device_index=index, intra_threads=1, max_queued_batches=-1,
+        # A queued batch cannot be withdrawn, so a longer queue would only delay the end after Ctrl-C or SIGTERM.
+        return ctranslate2.Translator(str(folder), device, device_index=index, intra_threads=1, max_queued_batches=1,
                                       inter_threads=load.threads if device == "cpu" else 1)
     except (RuntimeError, ValueError) as error:
         raise UserError(f"CTranslate2 cannot open {folder} ({error}); {cure}, or use --engine torch") from None

@@ -1,5 +1,6 @@
 import shutil
 
+import ctranslate2
 import pytest
 
 from mtkit.decoding.protocol import Constraint, Request
@@ -34,6 +35,22 @@ def test_decoding_a_copy_imports_no_torch(exported, tmp_path):
     assert "ctranslate2" in imported
     assert not imported & {"torch", "numba"}
     assert [result.lines] == texts(searcher(exported, on_cpu(engine="torch")).decode(requests_for(["two dogs"]), 1))
+
+
+def test_an_interrupted_job_has_one_waiting_batch_at_most_to_finish(exported, monkeypatch):
+    waiting = []
+
+    class Watched(ctranslate2.Translator):
+        def translate_batch(self, *arguments, **named):
+            results = super().translate_batch(*arguments, **named)
+            waiting.append(self.num_queued_batches)
+            return results
+
+    monkeypatch.setattr(ctranslate2, "Translator", Watched)
+    requests = requests_for([f"{sentence} {'dogs ' * extra}" for sentence in SENTENCES for extra in range(5)])
+    searcher(exported, on_cpu(engine="ctranslate2", batch_size=1)).decode(requests, 1)
+    assert len(waiting) >= len(requests)
+    assert max(waiting) <= 1
 
 
 def test_another_engine_takes_the_requests_with_terms(exported):
