@@ -133,9 +133,18 @@ def _telling_state(contexts: np.ndarray, is_extended: np.ndarray, state: int) ->
 def score_sentences(
     automaton: Automaton, start_state: int, end_word: int, words: np.ndarray, starts: np.ndarray, scores: np.ndarray
 ) -> None:
+    """Add in float32 and in KenLM's order, so that no digit depends on which of the two opened the model."""
+    transitions, backoffs = automaton.transitions, []
     for sentence in range(len(scores)):
-        total, state = 0.0, start_state
-        for position in range(starts[sentence], starts[sentence + 1]):
-            probability, state = advance(automaton, state, np.int64(words[position]))  # type: ignore[arg-type]
+        total, state, end = np.float32(0), start_state, starts[sentence + 1]
+        for position in range(starts[sentence], end + 1):
+            word = words[position] if position < end else end_word
+            while state != EMPTY_CONTEXT and transitions[_find(transitions, state, word)].key == FREE:
+                backoffs.append(automaton.contexts[state].backoff)
+                state = automaton.contexts[state].shorter
+            found, state = advance(automaton, state, word)
+            probability = np.float32(found)
+            while backoffs:
+                probability += backoffs.pop()
             total += probability
-        scores[sentence] = total + advance(automaton, state, end_word)[0]
+        scores[sentence] = total

@@ -29,8 +29,6 @@ WITH_ENCODER = ("train-metric", "estimate-quality")  # Each start would cost ten
 RUNNABLE = [name for name in TOOLS if name not in (*WITHOUT_TEXT, *WITH_ENCODER)]
 FILTERS = [name for name in TOOLS if example_of(name).is_filter]
 READ_FILES_IN_TURN = ("learn-bpe",)
-# kenlm leaves a file with a byte-order mark to our own table, and rerank prints the digits in which they differ.
-LEFT_CLEAN = {"rerank": "lm.arpa"}
 
 
 def complaints(stderr):
@@ -79,7 +77,7 @@ def test_line_ends_locale_and_threads_change_nothing(name, workspace, tmp_path):
     for threads, is_messy in ((1, False), (2, True)):
         folder = shutil.copytree(workspace, tmp_path / "copy")
         for file, data in files_in(folder).items():
-            if is_messy and file not in BINARY_FILES and file != LEFT_CLEAN.get(name):
+            if is_messy and file not in BINARY_FILES:
                 (folder / file).write_bytes(b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"))
         times = {file: (folder / file).stat().st_mtime_ns for file in files_in(folder)}
         runs_network = "--device" in example.flags and "--encoder" not in example.flags - set(example.arguments)
