@@ -30,7 +30,7 @@ def test_models_that_share_a_table_each_score_by_the_definition(tmp_path_factory
     table = our_table(*(write_arpa(folder / f"{n}", model) for n, model in enumerate(models)), block_bytes=block_bytes)
     for number, model in enumerate(models):
         expected = [log10_probability(model, sentence) for sentence in sentences]
-        assert table.score(sentences, number) == pytest.approx(expected, abs=1e-4, rel=1e-6)
+        assert table.score(sentences, number) == pytest.approx(expected, abs=1e-4)
 
 
 @given(st.integers(0, 1000), st.integers(9, 999), st.integers(1, 3000))
