@@ -14,6 +14,7 @@ from mtkit.neural.search.torch_predictor import BLOCK, OutputLayer
 from mtkit.neural.sentences import Sentences
 from mtkit.pretrained.seq2seq.description import Description
 from mtkit.pretrained.seq2seq.families import Frame
+from mtkit.pretrained.seq2seq.step_cache import step_cache
 
 SHARPNESS = 2  # The mean of many heads is too flat to say where a term belongs.
 
@@ -22,7 +23,7 @@ SHARPNESS = 2  # The mean of many heads is too flat to say where a term belongs.
 class CachedState(State):
     """`by_sentence` holds the encoder's states and two masks. The cache has a row for each hypothesis."""
 
-    cache: Any = field(default=None, kw_only=True)
+    cache: Any = field(default_factory=step_cache, kw_only=True)
     beam: int = field(default=1, kw_only=True)
 
     def reorder(self, parents: Tensor) -> None:
@@ -63,13 +64,13 @@ class SteppingModel:
         assert isinstance(state, CachedState)
         memory, mask, is_word = state.by_sentence
         # After the first step the cache stands in for the encoder's states, and only their shape is read.
-        memory = memory if state.cache is None else memory[:1].expand(ids.numel(), -1, -1)
+        memory = memory[:1].expand(ids.numel(), -1, -1) if state.cache.get_seq_length() else memory
         output = self._network.get_decoder()(
             input_ids=ids.reshape(-1, 1), encoder_hidden_states=memory, cache=state.cache, use_cache=True,
             encoder_attention_mask=mask.repeat_interleave(state.beam, dim=0),
             output_attentions=bool(state.attention_layers),
         )
-        state.cache, attention = output.cache, None
+        attention = None
         if state.attention_layers:
             heads = torch.cat([output.cross_attentions[layer][:, :, 0] for layer in self._layers], dim=1)
             weights = heads.mean(dim=1)[:, len(self._frame.source) :].unflatten(0, ids.shape) * is_word[:, None]
