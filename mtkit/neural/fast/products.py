@@ -8,7 +8,7 @@ Elsewhere MKL is faster.
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from mtkit.neural.devices import cpu_traits
@@ -41,6 +41,14 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     return multiply(inputs, weight, bias)
 
 
+def with_fast_products(network: Any) -> Any:
+    """Change the plain linear layers of any model in place. Their weights and the names of those stay."""
+    for module in network.modules() if PREFERS_ONEDNN else ():
+        if type(module) is nn.Linear and module.weight.is_cpu and module.weight.dtype == torch.float32:
+            module.__class__ = _RoutedLinear
+    return network
+
+
 def weight_gradient(d_outputs: Tensor, inputs: Tensor) -> Tensor:
     """`d_outputs.T @ inputs`"""
     if not _suits_onednn(inputs, d_outputs.T):
@@ -65,6 +73,11 @@ def with_round_rows(matrix: Tensor) -> Tensor:
     """Add rows of zeros for oneDNN, which generates code for each new shape at the cost of several products."""
     spare = -len(matrix) % ROW_MULTIPLE
     return functional.pad(matrix, (0, 0, 0, spare)) if spare and uses_onednn(matrix) else matrix
+
+
+class _RoutedLinear(nn.Linear):
+    def forward(self, inputs: Tensor) -> Tensor:
+        return linear(inputs.reshape(-1, self.in_features), self.weight, self.bias).view(*inputs.shape[:-1], -1)
 
 
 class _OneDnnLinear(torch.autograd.Function):

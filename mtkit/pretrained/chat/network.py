@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.neural.devices import choose_device, tune_process
+from mtkit.neural.fast.products import with_fast_products
 from mtkit.neural.search.tasks import batches
 from mtkit.neural.search.torch_engine import running_on
 from mtkit.pretrained.chat.exchange import THINKING_ROOM, Fault, Question, Reply
@@ -32,7 +33,7 @@ class ChatNetwork:
         self._template, self._device = template, choose_device(load.device)
         network = load_model(folder, "AutoModelForCausalLM", dtype=getattr(torch, load.precision))
         try:
-            self._network = network.to(self._device)
+            self._network = with_fast_products(network.to(self._device))
         except torch.OutOfMemoryError:
             raise UserError(f"{folder} does not fit into {self._device}; give --precision bfloat16") from None
         own_ends = network.generation_config.eos_token_id

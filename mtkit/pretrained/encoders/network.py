@@ -10,6 +10,7 @@ import torch
 
 from mtkit.decoding.options import LoadOptions
 from mtkit.neural.devices import choose_device, tune_process
+from mtkit.neural.fast.products import with_fast_products
 from mtkit.pretrained.loading import import_transformers, load_model, load_tokenizer
 
 
@@ -18,7 +19,7 @@ class TorchNetwork:
         tune_process(load.threads)
         self.device = choose_device(load.device)
         self.tokenizer = load_tokenizer(folder)
-        self.module = load_layers(folder, depth, getattr(torch, load.precision)).to(self.device)
+        self.module = with_fast_products(load_layers(folder, depth, getattr(torch, load.precision)).to(self.device))
         self.is_on_gpu = self.device.type == "cuda"
 
     def forward(self, sentences: Sequence[Sequence[int]], layers: Sequence[int]) -> tuple[torch.Tensor, torch.Tensor]:

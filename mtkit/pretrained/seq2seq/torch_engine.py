@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.neural.devices import choose_device, tune_process
+from mtkit.neural.fast.products import with_fast_products
 from mtkit.neural.search.adjusters import Adjuster, Beam, LengthLimits, Strategy
 from mtkit.neural.search.beam import BeamSearch
 from mtkit.neural.search.best_first import BestFirst
@@ -46,8 +47,8 @@ class TorchEngine:
         tune_process(load.threads)
         self._model, self._device, self._precision = model, choose_device(load.device), load.precision
         # Only the plain implementation of attention gives its weights.
-        self._network = load_model(model.folder, "AutoModelForSeq2SeqLM", dtype=torch.float32,
-                                   attn_implementation="eager").to(self._device)
+        network = load_model(model.folder, "AutoModelForSeq2SeqLM", dtype=torch.float32, attn_implementation="eager")
+        self._network = with_fast_products(network.to(self._device))
         self._output_layer = output_layer(self._network)
 
     def search(
