@@ -109,6 +109,9 @@ def test_marks_that_touch_a_span_stay(translator, line, hypothesis, translation)
         ("en", "de", "a 1.5–2.5 km", "ein 1,5–2,5 km"),
         ("en", "de", "a 12345.678 and .5", "ein 12345,678 und 0,5"),
         ("en", "de", "a 1.5-liter", "ein 1,5-liter"),
+        ("en", "de", "from 9.00 to 17.30", "from 9,00 to 17,30"),
+        ("en", "de", "from 9.12 to 9.50 on Monday", "from 9,12 to 9,50 on Monday"),
+        ("en", "de", "at about 1.30 metres", "at about 1,30 metres"),
         ("en", "de", "a 1,00,000", "ein 1.00.000"),
         ("en", "fr", "a 1,250.5", "ein 1\u202f250,5"),
         ("en", "de-CH", "1,250.5", format_decimal(1250.5, locale="de_CH")),
@@ -124,12 +127,18 @@ def test_marks_that_touch_a_span_stay(translator, line, hypothesis, translation)
                 "in section 2.1",
                 "in sections 2.1 or 2.2",
                 "by 3.30 pm",
+                "at about 11.45",
+                "by 09.30",
+                "open from 9.00 to 17.30",
+                "on Mondays 9.15–12.45",
+                "from 9.30 to 11.30 pm",
                 "on 3.10.2020",
                 "on 2020-03-10",
                 "by 10:30",
                 "on 192.168.0.1",
                 "in v1.2",
                 "with Firefox 3.6",
+                "with Firefox 3.6 to 4.0",
                 "> 5 mm",
             )
         ),
@@ -137,6 +146,15 @@ def test_marks_that_touch_a_span_stay(translator, line, hypothesis, translation)
 )
 def test_a_quantity_gets_the_target_languages_separators(translator, source, target, line, translation):
     assert translator(source=source, target=target).translate([line])[0].casefold() == translation.casefold()
+
+
+@pytest.mark.parametrize(
+    "line, amount", [("in 9.58s", "9,58s"), ("after 30s", "30s"), ("in the 30s", "30"), ("for 1990s music", "1990")]
+)
+def test_seconds_stay_with_their_number_and_a_decade_is_the_models(translator, line, amount):
+    system = translator()
+    [record] = system.explain(system.candidates([line])[0][0])
+    assert record["kept"] == [{"kind": "number", "text": amount}]
 
 
 def test_verbatim_leaves_them(trained):

@@ -82,7 +82,8 @@ class LocaleFacts:
         units = LocaleDataDict(data)["unit_patterns"].values()
         widths = (width for unit in units for width in unit.values())
         words = (_LETTERS.search(pattern) for width in widths for pattern in _strings(width))
-        return frozenset(word[0].lower() for word in words if word) - {"at", "in", "per"}
+        names = frozenset(word[0].lower() for word in words if word) - {"at", "in", "per", "to"}
+        return names | {name.replace("ter", "tre") for name in names if self.language == "en"}  # metres, litres
 
     def find_spelt(self, value: Decimal, words: list[str]) -> range | None:
         """The words, if any, that spell the value as a cardinal or an ordinal number."""

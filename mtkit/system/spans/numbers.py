@@ -24,6 +24,10 @@ _DASHES = regex.compile(r"[-–]")
 _ADDRESS = regex.compile(r"(?:(?:1?\d?\d|2[0-5]\d)\.){3}(?:1\d\d|2[0-5]\d)")
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
 _TIME = regex.compile(r"(?:[01]?\d|2[0-4])\.[0-5]\d")
+_BEFORE_TIME = regex.compile(r"(?ri)\b(?:at(?: about| around)?|until|till|before) $")
+_HOURS = regex.compile(rf"(?<![\d.])({_TIME.pattern})(?: ?[-–] ?| (?:to|and|until|till) )({_TIME.pattern})(?!\.?\d)")
+_TIMETABLE = regex.compile(r"(?i)\b(?:open\w*|hours|hrs|daily|(?:mon|tues|wednes|thurs|fri|satur|sun|week|to)days?"
+                           r"|tomorrow|morning|afternoon|evening|[ap]\.?m)\b")
 _WORD_BEFORE = regex.compile(r"(?r)(?<earlier>\w[^\w.!?:]{1,3})?(?<word>[\p{L}§]++)[\d+]*\.?\s?$")
 _WORD_AFTER = regex.compile(r"[\s-]?(\p{L}+(?:\.m\b|'clock)?)")
 _IN_LIST = regex.compile(r"\s?[,–-]?\s?(?:\p{L}{1,7}\s)?")
@@ -109,7 +113,7 @@ class NumberStyle:
             return False
         if following in self.source.units or following in self.source.magnitudes:
             return False
-        if _TIME.match(number) and word.lower() in ("at", "until", "till", "before") or follows_label:
+        if follows_label or _is_time(text, item.span):
             return True
         if before and not before["earlier"] and is_common(word) or word.endswith(NATIONALITY_ENDINGS):
             return False
@@ -168,6 +172,18 @@ def quantity_at(text: str, position: int, facts: LocaleFacts) -> int:
     """Where the figure that starts here ends, with any word such as "million"."""
     match = _scaled(facts).match(text, position)
     return match.end() if match else position
+
+
+def _is_time(text: str, span: Span) -> bool:
+    """Of a number without a unit. "From 9.00 to 17.30" could be prices, so it also needs a word of a timetable."""
+    if not _TIME.match(text, *span):
+        return False
+    if regex.match(r"0\d", text[slice(*span)]) or _BEFORE_TIME.search(text, max(0, span.start - 12), span.start):
+        return True
+    hours = _HOURS.match(text, span.start)
+    if not hours or any(time[-2:] not in ("00", "15", "30", "45") for time in hours.groups()):
+        return False
+    return bool(_TIMETABLE.search(text, max(0, span.start - 30), hours.end() + 20))
 
 
 def _with_product(text: str, version: Fixed, floor: int) -> Fixed:

@@ -25,7 +25,8 @@ _AFTER_AMOUNT = regex.compile(
 )
 _HALF_OF_DAY = regex.compile(r"(?i)\s?[ap](?:m\b|\.m\b(?:\.(?=\s?[\p{Ll},]))?)")
 _UNIT = regex.compile(
-    r"(?:\s?(?:[kmµμ]g|[kcmnµμ]m|[mcd]l|[kMG]?Hz|[kMGT]i?B|[kMG]Wh?|mAh|ms|dB|px|dpi|mph|kcal)|\s[mgVW]|k)"
+    r"(?:\s?(?:[kmµμ]g|[kcmnµμ]m|[mcd]l|[kMG]?Hz|[kMGT]i?B|[kMG]Wh?|mAh|ms|dB|px|dpi|mph|kcal)|\s[mgVW]|k"
+    r"|(?<=\d[.,]\d\d?|\b(?i:after|every|within|for) \d{1,3})s)"  # seconds, and not "the 90s"
     r"(?:/[hs]|[²³])?(?![\w'-]|\.\w)"
 )
 _SPACED_GROUP = regex.compile(r"(?<=(?<![\d.,])\d{1,3}) \d{3}(?!\d)")

@@ -115,7 +115,8 @@ class Showing:
         if self.has_learnt_stand_ins:
             return not is_small_or_in_word(text, item) or strict and self.avoids_constraints
         if item.kind == NUMBER and self.is_pretrained:
-            return len(written) > LONGEST_FIGURE or not self.can_read(written)
+            # It would take the seconds of "30s" for a decade.
+            return len(written) > LONGEST_FIGURE or written.endswith("0s") or not self.can_read(written)
         if item.kind == NUMBER:
             is_plain = is_small_or_in_word(text, item) or len(written) <= LONGEST_FIGURE and " " not in written
             return not is_plain or strict and self.avoids_constraints and not written.isdecimal()
