@@ -61,7 +61,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python recipes/benchmarks/benchmark.py --data "$(DATA)" $(if $(PEERS),--peers "$(PEERS)") $(ARGS) $(PARTS)
 
 test-gpu: $(INSTALLED)
-	$(BIN)/pytest -m gpu tests/neural tests/pretrained/test_on_gpu.py
+	$(BIN)/pytest -m gpu $$(grep -rl --include='test_*.py' mark.gpu tests)
 
 # For a user with a GPU to send us. It needs no network and no data, and takes under ten minutes.
 gpu-report: $(INSTALLED)

@@ -1,15 +1,15 @@
-"""torch.compile for the layers of a Transformer, if MTKIT_COMPILE asks for it.
+"""torch.compile for the layers of a Transformer in training, if MTKIT_COMPILE asks for it.
 
-A layer at a time, with dynamic shapes: the layers share their code, so little is compiled, and no two batches or steps
-of a search have the same shape, which also rules out CUDA graphs.
+A layer at a time, with dynamic shapes: the layers share their code, so little is compiled, and batches have many
+shapes. A search gains nothing by it, since its kernels are too small.
 """
 
 import functools
 import os
 from collections.abc import Callable
-from typing import Any
 
 import torch
+from torch import Tensor
 
 from mtkit.neural.architectures.transformer import DecoderLayer, EncoderLayer
 from mtkit.neural.network import Network
@@ -24,30 +24,24 @@ class Compiler:
         # On a CPU the fast twins would be in the way.
         self._is_on = os.environ.get("MTKIT_COMPILE", "") not in ("", "0") and (device.type != "cpu" or is_plain())
 
-    def take_layers(self, network: Network, method: str) -> None:
-        """Compile `forward` for training, or `step` for searching."""
-        def suits(stream: torch.Tensor, *_: object) -> bool:
-            """Validation and a single sentence would each be compiled anew, and torch allows few variants."""
-            return len(stream) > 1 and (method == "step" or torch.is_grad_enabled())
-
+    def take_layers(self, network: Network) -> None:
         for layer in network.modules() if self._is_on else ():
-            if isinstance(layer, EncoderLayer | DecoderLayer) and hasattr(layer, method):
-                setattr(layer, method, self.function(getattr(layer, method), suits))
+            if isinstance(layer, EncoderLayer | DecoderLayer):
+                vars(layer)["forward"] = self._compiled(layer.forward)
 
-    def function(self, plain: Callable[..., Any], suits: Callable[..., bool] = lambda *_: True) -> Callable[..., Any]:
-        if not self._is_on:
-            return plain
+    def _compiled(self, plain: Callable[..., Tensor]) -> Callable[..., Tensor]:
         compile_once = functools.cache(lambda: torch.compile(plain, dynamic=True))
 
-        def run(*arguments: Any, **named: Any) -> Any:
-            if self._is_on and suits(*arguments):
+        def run(stream: Tensor, *others: object) -> Tensor:
+            # Validation and a single token would each be compiled anew, and torch allows few variants.
+            if self._is_on and len(stream) > 1 and torch.is_grad_enabled():
                 try:
-                    return compile_once()(*arguments, **named)
+                    return compile_once()(stream, *others)
                 except torch.OutOfMemoryError:
                     raise
                 except Exception as error:  # A missing C compiler, an old GPU and a fault in torch all differ in type.
                     self.gives_up(error)
-            return plain(*arguments, **named)
+            return plain(stream, *others)
 
         return run
 

@@ -2,10 +2,11 @@
 
 import functools
 import re
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import takewhile
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from mtkit.neural.allocator import keep_freed_memory
 from mtkit.streams import UsageError, UserError
@@ -49,11 +50,15 @@ def product_dtype(device: torch.device) -> torch.dtype:
     return torch.get_autocast_dtype(device.type) if autocast else torch.float32
 
 
+def attention_for_sentences(device: torch.device) -> AbstractContextManager[object]:
+    """Without FlashAttention, whose tiles are 128 tokens long and would be mostly empty."""
+    return sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]) if device.type == "cuda" else nullcontext()
+
+
 def tune_for_training(threads: int) -> None:
     tune_process(threads)
     torch.set_flush_denormal(True)  # Decaying optimiser state would otherwise reach these slow numbers.
-    # For the products that stay in float32. Searching does without, so that a batch does not change its text.
-    torch.backends.cuda.matmul.allow_tf32 = True
+    _allow_tf32(True)
 
 
 def tune_process(threads: int) -> None:
@@ -61,4 +66,10 @@ def tune_process(threads: int) -> None:
     torch.set_num_threads(threads)
     # cuDNN's attention builds a plan for each new shape, and nearly every batch has one.
     torch.backends.cuda.enable_cudnn_sdp(False)
+    _allow_tf32(False)  # so that a batch does not change a search's text
     keep_freed_memory()
+
+
+def _allow_tf32(allowed: bool) -> None:
+    """For a GPU's float32 products. Recurrent layers are cuDNN's, which uses it unless told not to."""
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = allowed

@@ -82,7 +82,6 @@ def _load_networks(
     folders: Sequence[Path], descriptions: Sequence[ModelDescription], load: LoadOptions
 ) -> list["Network"]:
     from mtkit.neural.architectures.layers import cast_to_bfloat16
-    from mtkit.neural.compiling import Compiler
     from mtkit.neural.devices import choose_device, tune_process
 
     if load.precision == "int8":
@@ -90,9 +89,7 @@ def _load_networks(
     tune_process(load.threads)
     device = choose_device(load.device)
     networks = [load_network(folder, each.settings, device) for folder, each in zip(folders, descriptions, strict=True)]
-    compiler = Compiler(device)
-    for network in networks:
-        if load.precision == "bfloat16":
+    if load.precision == "bfloat16":
+        for network in networks:
             cast_to_bfloat16(network)
-        compiler.take_layers(network, "step")
     return networks

@@ -20,6 +20,10 @@ def scale_all(tensors: list[Tensor], scale: float) -> None:
     torch._foreach_mul_(tensors, scale)
 
 
+def zero_all(tensors: list[Tensor]) -> None:
+    torch._foreach_zero_(tensors)
+
+
 def scale_and_add(tensors: list[Tensor], scale: float, others: Sequence[Tensor], weight: float) -> None:
     """Make each tensor `scale * tensor + weight * other`, which a GPU does for all of them in two launches."""
     scale_all(tensors, scale)

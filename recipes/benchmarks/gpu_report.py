@@ -1,22 +1,25 @@
-"""Run the GPU tests, train Transformer-base, decode with it, and print a report in Markdown.
+"""Run the GPU tests, train Transformers, decode with one, and print a report in Markdown.
 
 It makes up its own corpus, with the vocabulary and sentence lengths of a WMT task. Each part runs in a process of its
 own under a time limit, so the whole takes under ten minutes, and a part that fails does not cost the others.
 """
 
 import argparse
+import math
 import os
 import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import numpy as np
 import torch
 from measuring import print_table
-from nmt_training import matrix_peak, operations
+from nmt_training import matrix_peak, operations, seconds_of
 
 from mtkit import __version__
 from mtkit.decoding.options import LoadOptions, SearchOptions
@@ -29,7 +32,7 @@ from mtkit.neural.search.cublas import ADVICE, load_cublas
 from mtkit.neural.training.batching import Batches
 from mtkit.neural.training.checkpoint import RunFolder
 from mtkit.neural.training.corpus import open_corpus
-from mtkit.neural.training.defaults import PAPER_UPDATE_TOKENS
+from mtkit.neural.training.defaults import PAPER_UPDATE_TOKENS, REFERENCE_UPDATE_TOKENS
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.precision import Precision
 from mtkit.neural.training.settings import Job
@@ -37,20 +40,18 @@ from mtkit.neural.training.trainer import train
 from mtkit.streams import UserError, available_cpus, read_rows, write_lines
 
 SCRIPT = Path(__file__).resolve()
-FULL = argparse.Namespace(preset="base", words=32_000, pairs=150_000, tokens=PAPER_UPDATE_TOKENS, warm_up=15,
-                          seconds=25, sentences=1000)
-TRIAL = argparse.Namespace(preset="tiny", words=200, pairs=300, tokens=256, warm_up=1, seconds=0.5, sentences=4)
+FULL = argparse.Namespace(words=32_000, pairs=150_000, warm_up=6, seconds=12, sentences=2048, singles=20)
+TRIAL = argparse.Namespace(words=200, pairs=300, warm_up=0, seconds=0.5, sentences=4, singles=1)
+FIRST_UPDATES = 5
 TEST_SECONDS = 140
 FIGURES = "figures\t"  # begins the line with a part's result
-# Each with its time limit, and whether it compiles.
-PARTS = {
-    "training": (80, False),
-    "training, compiled": (130, True),
-    "decoding, float32": (35, False),
-    "decoding, bfloat16": (35, False),
-    "decoding, bfloat16, compiled": (80, True),
-    "decoding, CTranslate2": (40, False),
-}
+# For each preset, as `train-nmt` would choose them for a corpus that suits it.
+SETTINGS = {"base": {"optimizer": "adam", "learning_rate": 7e-4, "update_tokens": PAPER_UPDATE_TOKENS},
+            "tiny": {"optimizer": "muon", "learning_rate": 8e-3, "update_tokens": REFERENCE_UPDATE_TOKENS}}
+# Each part's time limit. The first of the training parts makes the model, and the first of the others the usual text.
+TRAINING = {"base": 70, "base, compiled": 120, "tiny": 45, "tiny, no graphs": 45}
+DECODING = {"float32": 40, "bfloat16": 40, "bfloat16, no graphs": 40, "CTranslate2, float32": 50}
+VARIABLES = {"compiled": "MTKIT_COMPILE", "no graphs": "MTKIT_PLAIN"}
 
 
 def write_corpus(work, size):
@@ -67,17 +68,22 @@ def write_corpus(work, size):
 
 
 class Stopwatch:
-    """The trainer's clock, which it reads once at its start and once before each update. It starts after a warm-up."""
+    """The trainer's clock, which it reads once at its start and once before each update.
+
+    It starts after the first updates, which may compile, and some seconds more, in which most shapes are recorded.
+    """
 
     def __init__(self, size, device):
-        self._size, self._device, self._start = size, device, None
-        self.updates, self.seconds = -2, 0.0
+        self._size, self._device, self._warm_at, self._start = size, device, math.inf, None
+        self.first_update, self.updates, self.seconds = 0, -2, 0.0
 
     def __call__(self):
         if self.seconds < self._size.seconds:
             self.updates += 1
-            if self.updates == self._size.warm_up:
-                self._start = self._once_idle()
+            if self.updates == FIRST_UPDATES:
+                self._warm_at = self._once_idle() + self._size.warm_up
+            if not self._start and time.perf_counter() >= self._warm_at:
+                self.first_update, self._start = self.updates, self._once_idle()
             elif self._start and time.perf_counter() - self._start >= self._size.seconds:
                 self.seconds = self._once_idle() - self._start
         return self.seconds
@@ -88,38 +94,49 @@ class Stopwatch:
         return time.perf_counter()
 
 
-def training(work, model, size, device, peak):
-    """Target tokens a second, and the share of the peak."""
-    settings = {"optimizer": "adam", "learning_rate": 7e-4, "warmup": 400, "update_tokens": size.tokens,
-                "max_minutes": size.seconds / 60, "validate_every": 10**9, "average": 1}
-    job = Job([str(work / "train")], [str(work / "dev")], model, preset=size.preset, training=settings,
-              device=str(device))
+def training(work, part, size, device, peak):
+    """Target tokens a second, the share of the peak, and the memory."""
+    model, preset = work / part, "tiny" if size is TRIAL else part.partition(",")[0]
+    settings = {"warmup": 400, "max_minutes": size.seconds / 60, "validate_every": 10**9, "average": 1}
+    settings |= SETTINGS[preset]
+    if size is TRIAL:
+        settings["update_tokens"] = 256
+    job = Job([str(work / "train")], [str(work / "dev")], model, preset=preset, training=settings, device=str(device))
     clock = Stopwatch(size, device)
     tune_for_training(min(available_cpus(), 4))
     train(job, Interruption(), clock)
     corpus = open_corpus(RunFolder(model).corpus)[0]
-    batches = Batches(corpus, size.tokens, seed=1)
-    pairs = np.concatenate([batches.pairs(number) for number in range(size.warm_up, clock.updates)])
+    batches = Batches(corpus, settings["update_tokens"], seed=1)
+    pairs = np.concatenate([batches.pairs(number) for number in range(clock.first_update, clock.updates)])
     sources, targets = corpus.source.lengths()[pairs], corpus.target.lengths()[pairs]
     rate = operations(read_description(model).settings, sources, targets) / clock.seconds
-    return f"{targets.sum() / clock.seconds:,.0f}", f"{rate / peak:.1%}"
+    memory = f"{torch.cuda.max_memory_reserved(device) / 2**30:.1f}" if device.type == "cuda" else "-"
+    return f"{targets.sum() / clock.seconds:,.0f}", f"{rate / peak:.1%}", memory
 
 
-def decoding(work, part, device):
-    """With beam 5, on the second of two passes."""
-    model, is_exported = work / "training", "CTranslate2" in part
+def decoding(work, part, size, device):
+    """Sentences and tokens a second, the time of one sentence alone, and the share of unchanged lines. Beam 5."""
+    model, is_exported = work / next(iter(TRAINING)), "CTranslate2" in part
     if is_exported:
         if device.type == "cuda" and not load_cublas():
-            return f"not run: {ADVICE}", "-"
+            return f"not run: {ADVICE}", "-", "-", "-"
         export_ctranslate2(model)
-    load = LoadOptions(device=str(device), engine="ctranslate2" if is_exported else "torch",
+    load = LoadOptions(threads=1, device=str(device), engine="ctranslate2" if is_exported else "torch",
                        precision="bfloat16" if "bfloat16" in part else "float32")
     decoder = open_decoder(model, load)
     requests = [Request(source.split(), line) for line, (source, _) in enumerate(read_rows([work / "test"]))]
-    for _ in range(2):
-        start = time.perf_counter()
-        tokens = sum(len(best.tokens) + 1 for best, *_ in decoder.decode(requests, SearchOptions(links=False)))
-    return f"{tokens / (time.perf_counter() - start):,.0f}", "-"
+
+    def translate(some):
+        return [" ".join(best.tokens) for best, *_ in decoder.decode(some, SearchOptions(links=False))]
+
+    lines, usual = translate(requests), work / "translations"
+    if not usual.exists():
+        write_lines(lines, usual)
+    same = np.mean(np.array(lines) == usual.read_text().splitlines())
+    tokens = sum(len(line.split()) + 1 for line in lines)
+    seconds = median(seconds_of(partial(translate, requests), device) for _ in range(3))
+    single = median(seconds_of(partial(translate, [request]), device) for request in requests[: size.singles])
+    return f"{len(lines) / seconds:,.0f}", f"{tokens / seconds:,.0f}", f"{single * 1000:.0f}", f"{same:.1%}"
 
 
 def run_limited(command, seconds, **variables):
@@ -136,6 +153,11 @@ def run_limited(command, seconds, **variables):
                 os.killpg(process.pid, signal.SIGKILL)
         log.seek(0)
         return process.wait() == 0, log.read().splitlines()
+
+
+def gpu_test_files():
+    """Collecting the other tests would need all that they import."""
+    return [path for path in sorted(SCRIPT.parents[2].glob("tests/**/test_*.py")) if "mark.gpu" in path.read_text()]
 
 
 def describe(device, dtype, rated):
@@ -164,19 +186,21 @@ def report(args, work):
         logs[name] = [line for line in lines if "warning:" in line or "ran out of" in line]
         return next((line.removeprefix(FIGURES) for line in lines if line.startswith(FIGURES)), lines[-1])
 
-    def rows():
-        for part, (seconds, compiles) in PARTS.items():
-            if not (compiles and args.trial):
-                flags = [f"--device={args.device}", f"--peak={peak / 1e12}", *["--trial"] * args.trial]
-                cells = run(part, [SCRIPT, *flags, "--part", part, work], seconds, MTKIT_COMPILE=str(int(compiles)))
-                yield [part, *cells.split("\t")]
+    def rows(parts):
+        flags = [f"--device={args.device}", f"--peak={peak / 1e12}", *["--trial"] * args.trial]
+        for part, seconds in parts.items():
+            if not ("compiled" in part and args.trial):
+                variables = {name: str(int(word in part)) for word, name in VARIABLES.items()}
+                yield [part, *run(part, [SCRIPT, *flags, "--part", part, work], seconds, **variables).split("\t")]
 
     if args.device.type == "cuda":
-        tests = ["-m", "pytest", "-m", "gpu", "--quiet", "--tb=short", "--numprocesses=3", "tests/neural"]
+        tests = ["-m", "pytest", "--quiet", "--tb=short", f"--numprocesses={min(available_cpus(), 6)}",
+                 "-m", "gpu", *gpu_test_files()]
         print(f"GPU tests: {run('GPU tests', tests, TEST_SECONDS)}\n", flush=True)
-    size = TRIAL if args.trial else FULL
-    write_corpus(work, size)
-    print_table([f"Transformer-{size.preset} on {args.device}", "Target tokens a second", "Of the peak"], rows())
+    write_corpus(work, TRIAL if args.trial else FULL)
+    print_table(["Training", "Target tokens a second", "Of the peak", "GPU memory, GiB"], rows(TRAINING))
+    print_table(["Decoding", "Sentences a second", "Target tokens a second", "One sentence alone, ms", "Same lines"],
+                rows(DECODING))
     for name in filter(logs.get, logs):
         print(f"{name}:\n", *(f"    {line}" for line in logs[name]), "", sep="\n")
     return bool(failed)
@@ -197,10 +221,10 @@ def main():
         with TemporaryDirectory(prefix="mtkit-gpu-report-") as work:
             sys.exit(report(args, Path(work)))
     part, work, size = args.part[0], Path(args.part[1]), TRIAL if args.trial else FULL
-    if part.startswith("training"):
-        figures = training(work, work / part, size, args.device, args.peak * 1e12)
+    if part in TRAINING:
+        figures = training(work, part, size, args.device, args.peak * 1e12)
     else:
-        figures = decoding(work, part, args.device)
+        figures = decoding(work, part, size, args.device)
     print(FIGURES + "\t".join(figures))
 
 

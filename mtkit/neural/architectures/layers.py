@@ -88,7 +88,7 @@ class MultiHeadAttention(nn.Module):
             projected: (tokens, 3 * width): queries, keys and values.
             causal: whether a token sees only itself and those before it.
         """
-        queries, keys, values = split_heads(sentences.pad(projected), 3 * self.heads).chunk(3, dim=1)
+        queries, keys, values = self._parts(sentences.pad(projected), 3)
         visible = None if causal else ~sentences.is_pad[:, None, None]
         context = functional.scaled_dot_product_attention(queries, keys, values, visible, is_causal=causal)
         return sentences.unpad(join_heads(context))
@@ -96,9 +96,13 @@ class MultiHeadAttention(nn.Module):
     def across(self, queries: Tensor, target: Sentences, memory: Tensor, source: Sentences) -> Tensor:
         """From (target tokens, width) queries to a memory of (source tokens, 2 * width) keys and values."""
         queries = split_heads(target.pad(queries), self.heads)
-        keys, values = split_heads(source.pad(memory), 2 * self.heads).chunk(2, dim=1)
+        keys, values = self._parts(source.pad(memory), 2)
         context = functional.scaled_dot_product_attention(queries, keys, values, ~source.is_pad[:, None, None])
         return target.unpad(join_heads(context))
+
+    def _parts(self, vectors: Tensor, count: int) -> list[Tensor]:
+        """Cut before the heads are split, so that the gradients are joined in a single copy."""
+        return [split_heads(part, self.heads) for part in vectors.chunk(count, dim=2)]
 
 
 def split_heads(vectors: Tensor, heads: int) -> Tensor:

@@ -58,10 +58,10 @@ class TransformerState(State):
         return [(Memory(cache, ancestry), Memory(source, padding)) for cache, source in layers]
 
     def keep(self, sentences: Tensor) -> None:
-        super().keep(sentences)
-        # Only sentences that change place are copied, so filling the gaps from the end is nearly free.
-        moved = (sentences != torch.arange(len(sentences), device=sentences.device)).nonzero()[:, 0]
-        for cache in self.caches:
-            written = cache[:, :, : self.by_hypothesis[0].shape[2]]
-            written[moved] = written[sentences[moved]]
-        self.caches = [cache[: len(sentences)] for cache in self.caches]
+        """In place. Only sentences that move are copied, so filling the gaps from the end is nearly free."""
+        places = (sentences != torch.arange(len(sentences), device=sentences.device)).nonzero()[:, 0]
+        moved, (ancestry,) = sentences[places], self.by_hypothesis
+        for rows in (*self.by_sentence, *(cache[:, :, : ancestry.shape[2]] for cache in self.caches)):
+            rows[places] = rows[moved]
+        self.by_sentence = [rows[: len(sentences)] for rows in self.by_sentence]
+        self.caches, self.by_hypothesis = [cache[: len(sentences)] for cache in self.caches], [ancestry[sentences]]

@@ -185,10 +185,15 @@ class Transformer(Network):
 
     def step(self, state: State, ids: Tensor) -> Step:
         assert isinstance(state, TransformerState | RecurrentState)
-        stream, reported = at_position(self.embed_target(ids), state.position), []
-        memories: Sequence[tuple[Memory | Cell, Memory]] = state.advance()
+        stream = at_position(self.embed_target(ids), state.position)
+        return self.step_layers(stream, state.advance(), state.attention_layers)
+
+    def step_layers(
+        self, stream: Tensor, memories: Sequence[tuple[Memory | Cell, Memory]], attention_layers: Sequence[int]
+    ) -> Step:
+        reported = []
         for number, (layer, (target, source)) in enumerate(zip(self.decoder, memories, strict=True)):
-            stream, weights = layer.step(stream, target, source, report=number in state.attention_layers)
+            stream, weights = layer.step(stream, target, source, report=number in attention_layers)
             if weights is not None:
                 reported.append(weights)
         return Step(self.decoder_norm(stream), torch.stack(reported, dim=-3) if reported else None)

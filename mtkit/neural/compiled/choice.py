@@ -11,8 +11,8 @@ from mtkit.neural.plain import is_plain
 
 ORIGINALS = [Path(__file__).parents[1] / "architectures" / name
              for name in ("transformer.py", "simple_recurrence.py", "positions.py")]
-# Of the versions that `passes.py` follows. Whoever edits one of them gets torch, which runs the edit.
-ORIGINAL_CHECKSUM = 0x5419BB7E
+# Of the versions that `passes.py` and CUDA graphs follow. Whoever edits one of them gets torch, which runs the edit.
+ORIGINAL_CHECKSUM = 0x783DE77E
 
 
 def obstacle_to_compiling(networks: Sequence[NetworkSettings], load: LoadOptions) -> str | None:

@@ -1,27 +1,38 @@
 """The engine that runs every architecture, on any device. It is the reference for the others."""
 
 import functools
+import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from threading import Lock
+from typing import TYPE_CHECKING, cast
 
 import torch
 
 from mtkit.decoding.options import SearchOptions
+from mtkit.neural.architectures.transformer import Transformer
 from mtkit.neural.network import Network
+from mtkit.neural.recording import can_record
 from mtkit.neural.search.beam_engine import BeamEngine, StartPredictor
 from mtkit.neural.search.pieces import Pieces
-from mtkit.neural.search.tasks import batches
-from mtkit.neural.search.torch_predictor import OutputLayer, TorchPredictor
+from mtkit.neural.search.replayed_steps import ReplayedSteps
+from mtkit.neural.search.tasks import Found, Task, batches
+from mtkit.neural.search.torch_predictor import OutputLayer, Stepping, TorchPredictor
 from mtkit.streams import UserError
 
 if TYPE_CHECKING:
     from mtkit.neural.search.word_model import WordModel
 
 # Padded source tokens in a batch, times the beam.
-BATCH_BUDGET = {"cpu": 8_000, "cuda": 30_000}
+BATCH_BUDGET = {"cpu": 8_000, "cuda": 120_000}
 SHORTLIST_BUDGET = BATCH_BUDGET | {"cpu": 16_000}  # Its logits are few, so larger batches pay.
+MOST_HALVINGS = 10
+_GPU_TURN = Lock()  # Torch makes one recording at a time, and those of all searches share their memory.
+
+
+class OutOfGpuMemory(UserError):
+    pass
 
 
 @contextmanager
@@ -30,7 +41,7 @@ def running_on(device: torch.device, precision: str) -> Iterator[None]:
         with torch.inference_mode(), torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16"):
             yield
     except torch.OutOfMemoryError:
-        raise UserError(f"{device} ran out of memory; lower --batch-size") from None
+        raise OutOfGpuMemory(f"{device} ran out of memory; lower --batch-size") from None
 
 
 class TorchEngine(BeamEngine):
@@ -44,13 +55,31 @@ class TorchEngine(BeamEngine):
     ) -> None:
         super().__init__(pieces, folder, word_model)
         self._networks, self._precision, self._device = networks, precision, networks[0].output_bias.device
+        self._halvings = 0
+
+    def search(self, tasks: Sequence[Task], options: SearchOptions) -> list[list[Found]]:
+        """What runs out of memory is searched again in batches of half the size, and so is all that follows."""
+        while True:
+            try:
+                return super().search(tasks, options)
+            except OutOfGpuMemory:
+                if self._halvings >= MOST_HALVINGS:
+                    raise
+                self._halvings += 1
+            gc.collect()
+            torch.cuda.empty_cache()  # A recording cannot draw on torch's cache.
 
     @contextmanager
     def _running(self) -> Iterator[StartPredictor]:
-        with running_on(self._device, self._precision):
+        with _GPU_TURN if self._device.type == "cuda" else nullcontext(), running_on(self._device, self._precision):
             # Made anew for each call, since training changes the weights between calls.
-            yield functools.partial(TorchPredictor, [(network, OutputLayer.of(network)) for network in self._networks])
+            members = [(_stepping(network), OutputLayer.of(network)) for network in self._networks]
+            yield functools.partial(TorchPredictor, members)
 
     def _batches(self, lengths: list[int], beam: int, options: SearchOptions, is_narrow: bool) -> Iterator[list[int]]:
         budget = SHORTLIST_BUDGET if is_narrow else BATCH_BUDGET
-        return batches(lengths, budget[self._device.type] // beam, options.batch_size)
+        return batches(lengths, (budget[self._device.type] >> self._halvings) // beam, options.batch_size)
+
+
+def _stepping(network: Network) -> Stepping:
+    return ReplayedSteps(cast(Transformer, network)) if can_record(network) else network

@@ -8,6 +8,7 @@ import torch
 
 from mtkit.neural.training.batching import Batch, make_batch
 from mtkit.neural.training.corpus import Corpus
+from mtkit.neural.training.grids import on_grid
 from mtkit.neural.training.noise import Noise
 from mtkit.neural.training.team import Team
 
@@ -23,7 +24,7 @@ class Feeder:
         """Each micro-batch holds so many `copies` of its pairs."""
         self.parts, self.copies, self.prefetches = parts, copies, team.device.type == "cuda"
         self._corpus, self._start_symbol, self._team, self._seed = corpus, start_symbol, team, seed
-        self._noise = noise
+        self._noise, self.uses_grids = noise, False
         self._thread = ThreadPoolExecutor(1)
         self._ahead: dict[int, Future[Parts]] = {}
 
@@ -51,6 +52,8 @@ class Feeder:
                   for number in range(team.rank, min(parts * team.size, len(pairs)), team.size)}
         batches = (make_batch(self._corpus, np.tile(share, self.copies), self._start_symbol, _HOST, seed, self._noise)
                    for share in shares.values())
+        if self.uses_grids:
+            batches = (on_grid(batch, self.copies) for batch in batches)
         return list(zip(shares, map(self._pinned, batches), strict=True))
 
     def _pinned(self, batch: Batch) -> Batch:

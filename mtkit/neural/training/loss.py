@@ -19,6 +19,7 @@ from mtkit.neural.network import Network
 
 CPU_CHUNK_ROWS = 512
 GPU_CHUNK_ROWS = 4096
+PADDING = -1  # In place of a gold token: this row has no loss.
 
 
 class Objective(NamedTuple):
@@ -34,8 +35,7 @@ class OutputGradients(NamedTuple):
 
 
 def output_gradients(
-    network: Network, hidden: Tensor, gold: Tensor, objective: Objective, scale: float | None = None,
-    in_torch: Callable[..., Tensor] | None = None,
+    network: Network, hidden: Tensor, gold: Tensor, objective: Objective, scale: float | None = None
 ) -> OutputGradients:
     """The gradients of the loss summed over tokens. Call it under the autocast that `hidden` was computed in.
 
@@ -44,7 +44,6 @@ def output_gradients(
 
     Args:
         scale: multiplies the gradients before they are rounded.
-        in_torch: a compiled `logits_to_gradient`.
     """
     kernels, size = training_kernels(hidden, KERNEL_LANES), network.settings.output_size
     dtype, chunk = product_dtype(hidden.device), CPU_CHUNK_ROWS if hidden.is_cpu else GPU_CHUNK_ROWS
@@ -54,17 +53,23 @@ def output_gradients(
         weight = functional.pad(network.output_weight.to(dtype), (0, 0, 0, spare))
         bias = functional.pad(network.output_bias, (0, spare), value=-1e30)
         loss, d_bias, d_weight, d_hidden = bias.new_zeros(()), torch.zeros_like(bias), bias.new_zeros(weight.shape), []
-        to_gradient = in_torch or logits_to_gradient
+        to_gradient: Callable[..., Tensor] = logits_to_gradient
+        is_simple, counts = not (kernels or objective.r_drop or scale), (gold != PADDING)[:, None]
         if scale is not None:
             to_gradient = functools.partial(to_gradient, scale=bias.new_full((), scale))
         elif kernels:
             to_gradient = kernels.logits_to_gradient
-        for rows, answers in zip(with_round_rows(hidden.to(dtype)).split(chunk), gold.split(chunk), strict=True):
-            logits = linear(rows, weight)
-            loss += to_gradient(logits, bias, answers, size, *objective, d_bias)
-            d_hidden.append(linear(logits, weight.T))
-            add_weight_gradient(d_weight, logits, rows)
-        return OutputGradients(loss, torch.cat(d_hidden)[: len(hidden)], d_weight[:size], d_bias[:size])
+        states = with_round_rows(hidden.to(dtype) * counts)  # Rows of zeros add nothing to the weights' gradient.
+        for rows, answers in zip(states.split(chunk), gold.split(chunk), strict=True):
+            if is_simple:
+                gradient = linear(rows, weight, bias).softmax(dim=1, dtype=dtype)
+                loss += probabilities_to_gradient(gradient, answers, size, objective.label_smoothing, d_bias)
+            else:
+                gradient = linear(rows, weight)
+                loss += to_gradient(gradient, bias, answers, size, *objective, d_bias)
+            d_hidden.append(linear(gradient, weight.T))
+            add_weight_gradient(d_weight, gradient, rows)
+        return OutputGradients(loss, torch.cat(d_hidden)[: len(hidden)] * counts, d_weight[:size], d_bias[:size])
 
 
 def summed_loss(network: Network, hidden: Tensor, gold: Tensor) -> Tensor:
@@ -74,13 +79,28 @@ def summed_loss(network: Network, hidden: Tensor, gold: Tensor) -> Tensor:
     return torch.stack(losses).sum()
 
 
+def probabilities_to_gradient(values: Tensor, gold: Tensor, size: int, smoothing: float, d_bias: Tensor) -> Tensor:
+    """As `logits_to_gradient` without R-Drop, but in the values' own type, which moves a quarter of the bytes.
+
+    Rows of padding stay out of the loss and of `d_bias`, but are not cleared.
+    """
+    gold = functional.pad(gold, (0, len(values) - len(gold)), value=PADDING)[:, None]
+    counts, gold = (gold != PADDING).to(values.dtype), gold.clamp(min=0)
+    logs = values.gather(1, gold).float().clamp(min=torch.finfo(torch.float32).tiny).log()
+    values -= smoothing / size
+    values.scatter_add_(1, gold, counts * (smoothing - 1))
+    d_bias += (counts.T @ values)[0]
+    return -(logs * counts).sum()
+
+
 def logits_to_gradient(
     logits: Tensor, bias: Tensor, gold: Tensor, size: int, smoothing: float, r_drop: float, d_bias: Tensor,
     scale: Tensor | None = None,
 ) -> Tensor:
     """Overwrite the logits with their gradient, add that to `d_bias`, and return the loss."""
     log_probabilities = (logits[: len(gold)] + bias).log_softmax(dim=1)
-    loss = -log_probabilities.gather(1, gold[:, None]).sum()
+    counts, gold = (gold != PADDING)[:, None], gold.clamp(min=0)
+    loss = -(log_probabilities.gather(1, gold[:, None]) * counts).sum()
     gradient = log_probabilities.exp()
     if r_drop:
         ratio = log_probabilities - log_probabilities.unflatten(0, (-1, 2)).flip(1).flatten(0, 1)  # log(p / q)
@@ -89,8 +109,7 @@ def logits_to_gradient(
         gradient += r_drop / 2 * (gradient * (ratio - divergence + 1) - twin)
     gradient -= smoothing / size
     gradient.scatter_add_(1, gold[:, None], gradient.new_full((len(gold), 1), smoothing - 1))
-    if scale is not None:
-        gradient *= scale
+    gradient *= counts if scale is None else counts * scale
     d_bias += gradient.sum(dim=0)
     logits[: len(gold)] = gradient
     logits[len(gold) :] = 0

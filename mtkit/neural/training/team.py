@@ -67,10 +67,14 @@ class Team(NamedTuple):
         """In one exchange after the backward pass. Until then a process is alone, so it can redo what failed."""
         if self.size == 1:
             return
-        flat = torch.cat([gradient.flatten() for gradient in gradients_of(parameters)])
+        gradients = gradients_of(parameters)
+        flat = torch.cat([gradient.flatten() for gradient in gradients])
         distributed.all_reduce(flat)
-        for parameter, gradient in zip(parameters, flat.split([each.numel() for each in parameters]), strict=True):
-            parameter.grad = gradient.view_as(parameter)
+        # In place, since a recorded pass writes to these tensors.
+        parts = [gradient.view(-1) for gradient in gradients]
+        torch.split_with_sizes_copy(flat, list(map(len, parts)), out=parts)
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.grad = gradient
 
     def _combined(self, values: Sequence[float], operation: str) -> list[float]:
         if self.size == 1:

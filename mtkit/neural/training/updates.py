@@ -8,17 +8,20 @@ import torch
 from torch import Tensor
 
 from mtkit.neural.compiling import Compiler
+from mtkit.neural.devices import attention_for_sentences
 from mtkit.neural.fast.twins import add_fast_twins
 from mtkit.neural.network import Network
-from mtkit.neural.torch_internals import scale_all
+from mtkit.neural.recording import can_record
+from mtkit.neural.torch_internals import scale_all, zero_all
 from mtkit.neural.training.batching import Batch
 from mtkit.neural.training.corpus import Corpus
 from mtkit.neural.training.feeding import Feeder
 from mtkit.neural.training.guiding import link_loss, watching_links
-from mtkit.neural.training.loss import Objective, logits_to_gradient, output_gradients
+from mtkit.neural.training.loss import Objective, output_gradients
 from mtkit.neural.training.noise import Noise
-from mtkit.neural.training.optimizer import Optimizer
+from mtkit.neural.training.optimizer import Optimizer, gradients_of
 from mtkit.neural.training.precision import Precision
+from mtkit.neural.training.replaying import Replayer
 from mtkit.neural.training.settings import TrainingSettings
 from mtkit.neural.training.team import Team
 from mtkit.streams import report, warn
@@ -40,8 +43,12 @@ class Updater:
         self._parameters = list(network.parameters())
         team.copy_leaders(self._parameters)
         self._compiler = Compiler(team.device)
-        self._compiler.take_layers(network, "forward")
-        self._to_gradient = self._compiler.function(logits_to_gradient)
+        self._compiler.take_layers(network)
+        self.replayer: Replayer | None = None
+        if can_record(network) and not self.precision.is_scaled:  # A recording would fix the scale.
+            self.replayer, self.feeder.uses_grids = Replayer(team.device), True
+            for parameter in self._parameters:
+                parameter.grad = torch.zeros_like(parameter)
 
     def update(self, number: int, pairs: np.ndarray, rate: float) -> tuple[Tensor, int]:
         """Learn from these pairs; return this process's share of their summed loss, and all their target tokens.
@@ -60,7 +67,7 @@ class Updater:
             torch.nn.utils.clip_grad_norm_(self._parameters, self._settings.clip_norm)
         self.optimizer.step(rate)
         self.precision.after_update(number)
-        self.network.zero_grad()
+        self._clear_gradients()
         return loss, tokens
 
     def _own_gradients(self, number: int, pairs: np.ndarray, tokens: int) -> Tensor:
@@ -69,39 +76,52 @@ class Updater:
             try:
                 return self._accumulated(number, self.feeder.micro_batches(number, pairs), tokens)
             except torch.OutOfMemoryError:
-                if not self.feeder.cut_finer(pairs):
-                    raise
-                report(f"{self._team.device} ran out of memory, so it makes each update in {self.feeder.parts} parts")
+                if not (self.replayer and self.replayer.gives_up()):
+                    if not self.feeder.cut_finer(pairs):
+                        raise
+                    report(f"{self._team.device} ran out of memory, so it makes each update in "
+                           f"{self.feeder.parts} parts")
             except Exception as error:
                 if not self._compiler.gives_up(error):
                     raise
             # Only here, outside the handler, does nothing hold the failed pass's tensors any more.
-            self.network.zero_grad()
+            self._clear_gradients()
             gc.collect()
             torch.cuda.empty_cache()
+
+    def _clear_gradients(self) -> None:
+        if self.replayer is None:
+            self.network.zero_grad()
+        else:
+            zero_all(gradients_of(self._parameters))
 
     def _accumulated(self, number: int, batches: Iterable[tuple[int, Batch]], tokens: int) -> Tensor:
         loss = torch.zeros((), device=self._team.device)
         for part, batch in batches:
             # Seeded afresh, so that a checkpoint needs no random state.
             seed_torch(self._team.device, self._settings.seed, number, part)
-            loss += self._backpropagate(batch, 1 / tokens)
+            if self.replayer is None:
+                loss += self._backpropagate(batch, 1 / tokens)
+            else:
+                loss += self.replayer.run(self._backpropagate, batch, 1 / tokens)
         return loss
 
-    def _backpropagate(self, batch: Batch, weight: float) -> Tensor:
+    def _backpropagate(self, batch: Batch, weight: float | Tensor) -> Tensor:
         network, settings, copies = self.network, self._settings, self.feeder.copies
         # float16 needs its scale before the first gradient is rounded. Other types take it afterwards, on less data.
-        scale = self.precision.scale * weight / copies if self.precision.is_scaled else None
-        with self.precision.autocast(), watching_links(network, batch) as guides:
+        scale = self.precision.scale * float(weight) / copies if self.precision.is_scaled else None
+        attention = attention_for_sentences(self._team.device)
+        with self.precision.autocast(), attention, watching_links(network, batch) as guides:
             hidden, gold = self._hidden_and_gold(batch, copies)
             objective = Objective(settings.label_smoothing, settings.r_drop)
-            loss, *gradients = output_gradients(network, hidden, gold, objective, scale, self._to_gradient)
-        if scale is None:
-            gradients = [gradient.mul_(weight / copies) for gradient in gradients]
+            loss, *gradients = output_gradients(network, hidden, gold, objective, scale)
         outputs = [hidden, network.output_weight, network.output_bias]
+        if scale is None:
+            gradients = [gradient.to(output.dtype).mul_(weight / copies)
+                         for gradient, output in zip(gradients, outputs, strict=True)]
         for guide in guides:
             outputs.append(link_loss(guide, network.settings.heads, batch))
-            gradients.append(outputs[-1].new_full((), guide.weight * (scale or weight / copies)))
+            gradients.append(outputs[-1].new_ones(()) * (guide.weight * (scale or weight / copies)))
         torch.autograd.backward(outputs, gradients)
         return loss / copies
 

@@ -1,6 +1,7 @@
 """What makes a search fast on a GPU, tried on the CPU wherever it can be."""
 
 import shutil
+from contextlib import nullcontext
 
 import ctranslate2
 import pytest
@@ -11,9 +12,11 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from mtkit.decoding.options import LoadOptions
 from mtkit.decoding.protocol import Constraint, Request
 from mtkit.neural.architectures import layers
+from mtkit.neural.architectures.transformer import Transformer
 from mtkit.neural.exchange.ctranslate2_export import export_ctranslate2
-from mtkit.neural.search import cublas
+from mtkit.neural.search import cublas, torch_engine
 from mtkit.neural.search.ctranslate2_engine import device_of
+from mtkit.streams import UserError
 from tests.decoding.searchers import searcher
 from tests.neural.search.random_models import SENTENCES, on_cpu, requests_for, scores, store_random_model, texts
 
@@ -45,21 +48,36 @@ def test_bfloat16_casts_no_weight_during_a_search_and_finds_the_same(tmp_path, m
     assert found == found_by_autocast and casts == 0 < casts_by_autocast
 
 
-@pytest.mark.parametrize("device", [
-    pytest.param("cpu", marks=pytest.mark.thorough), pytest.param("cuda", marks=pytest.mark.gpu),
-])
-def test_a_compiled_step_finds_the_same(device, tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("MTKIT_PLAIN", "1")
-    model, requests = store_random_model(tmp_path, "words"), requests_for(SENTENCES[:2])
-    plain = searcher(model, on_cpu(device=device)).decode(requests, 2)
-    monkeypatch.setenv("MTKIT_COMPILE", "1")
-    torch.compiler.reset()
-    decoder = searcher(model, on_cpu(device=device))
-    compiled = decoder.decode(requests, 2)
-    assert texts(compiled) == texts(plain) and scores(compiled) == pytest.approx(scores(plain), abs=1e-3)
-    with torch.compiler.set_stance("fail_on_recompile"):
-        decoder.decode(requests, 2)
-    assert "torch.compile failed" not in capsys.readouterr().err
+@pytest.mark.parametrize("most_sentences", [2, 0])
+def test_a_search_out_of_memory_goes_on_in_smaller_batches_while_there_are_any(most_sentences, tmp_path, monkeypatch):
+    model, requests = store_random_model(tmp_path), requests_for(SENTENCES * 2)
+    expected, start = searcher(model, on_cpu(engine="torch")).decode(requests, 1), Transformer.start
+
+    def start_if_it_fits(network, source, *arguments):
+        if len(source.lengths) > most_sentences:
+            raise torch.OutOfMemoryError
+        return start(network, source, *arguments)
+
+    monkeypatch.setattr(Transformer, "start", start_if_it_fits)
+    monkeypatch.setitem(torch_engine.BATCH_BUDGET, "cpu", 2000)
+    with nullcontext() if most_sentences else pytest.raises(UserError, match="ran out of memory"):
+        assert texts(searcher(model, on_cpu(engine="torch")).decode(requests, 1)) == texts(expected)
+
+
+@pytest.mark.gpu
+def test_a_search_is_fitted_into_what_memory_the_gpu_has(tmp_path):
+    model, requests = store_random_model(tmp_path, feed_forward=1 << 15), requests_for(SENTENCES * 100)
+    decoder = searcher(model, on_cpu(device="cuda"))
+    torch.cuda.reset_peak_memory_stats()
+    expected = decoder.decode(requests, 1)
+    torch.cuda.empty_cache()
+    held, total = torch.cuda.memory_reserved(), torch.cuda.get_device_properties().total_memory
+    torch.cuda.set_per_process_memory_fraction((held + (100 << 20)) / total)
+    try:
+        assert torch.cuda.max_memory_allocated() - torch.cuda.memory_allocated() > 200 << 20
+        assert texts(decoder.decode(requests, 1)) == texts(expected)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
 
 
 @pytest.fixture
