@@ -63,7 +63,7 @@ benchmark: $(INSTALLED)
 test-gpu: $(INSTALLED)
 	$(BIN)/pytest -m gpu $$(grep -rl --include='test_*.py' mark.gpu tests)
 
-# For a user with a GPU to send us. It needs no network and no data, and takes under ten minutes.
+# It needs no network and no data, and takes under ten minutes.
 gpu-report: $(INSTALLED)
 	$(BIN)/python recipes/benchmarks/gpu_report.py $(ARGS)
 

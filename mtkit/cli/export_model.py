@@ -2,7 +2,7 @@
 
 shortlist    likely translations of each piece, for decoding with --shortlist
 int8         a copy with its weights rounded to 8 bits, which changes the output a little
-ctranslate2  that engine's files, for --engine ctranslate2, which is the default for them on a GPU
+ctranslate2  that engine's files, for --engine ctranslate2, which is the default for them if they are quantised
 """
 
 import argparse

@@ -27,8 +27,11 @@ from mtkit.decoding.protocol import Request
 from mtkit.models.opening import open_decoder
 from mtkit.neural.devices import choose_device, tune_for_training
 from mtkit.neural.exchange.ctranslate2_export import export_ctranslate2
+from mtkit.neural.exchange.ctranslate2_files import FOLDER
 from mtkit.neural.model_directory import read_description
+from mtkit.neural.search.ctranslate2_engine import open_translator
 from mtkit.neural.search.cublas import ADVICE, load_cublas
+from mtkit.neural.search.pieces import Pieces
 from mtkit.neural.training.batching import Batches
 from mtkit.neural.training.checkpoint import RunFolder
 from mtkit.neural.training.corpus import open_corpus
@@ -43,14 +46,16 @@ SCRIPT = Path(__file__).resolve()
 FULL = argparse.Namespace(words=32_000, pairs=150_000, warm_up=6, seconds=12, sentences=2048, singles=20)
 TRIAL = argparse.Namespace(words=200, pairs=300, warm_up=0, seconds=0.5, sentences=4, singles=1)
 FIRST_UPDATES = 5
-TEST_SECONDS = 140
+PEER_TOKENS = 24_000  # in a batch; with 6,000 an H100 is far slower
+TEST_SECONDS = 110
 FIGURES = "figures\t"  # begins the line with a part's result
 # For each preset, as `train-nmt` would choose them for a corpus that suits it.
 SETTINGS = {"base": {"optimizer": "adam", "learning_rate": 7e-4, "update_tokens": PAPER_UPDATE_TOKENS},
             "tiny": {"optimizer": "muon", "learning_rate": 8e-3, "update_tokens": REFERENCE_UPDATE_TOKENS}}
 # Each part's time limit. The first of the training parts makes the model, and the first of the others the usual text.
 TRAINING = {"base": 70, "base, compiled": 120, "tiny": 45, "tiny, no graphs": 45}
-DECODING = {"float32": 40, "bfloat16": 40, "bfloat16, no graphs": 40, "CTranslate2, float32": 50}
+DECODING = {"float32": 40, "bfloat16": 40, "bfloat16, no graphs": 40, "CTranslate2, float32": 50,
+            "CTranslate2 alone, float32": 30}
 VARIABLES = {"compiled": "MTKIT_COMPILE", "no graphs": "MTKIT_PLAIN"}
 
 
@@ -114,6 +119,23 @@ def training(work, part, size, device, peak):
     return f"{targets.sum() / clock.seconds:,.0f}", f"{rate / peak:.1%}", memory
 
 
+def by_mtkit(model, load):
+    decode = partial(open_decoder(model, load).decode, options=SearchOptions(links=False))
+    return lambda requests: [" ".join(best.tokens) for best, *_ in decode(requests)]
+
+
+def by_ctranslate2(model, load):
+    """In its own large batches, and with one length limit for all. An export's tokens are the ids."""
+    translator, pieces = open_translator(model / FOLDER, load, "export it again"), Pieces(read_description(model))
+
+    def translate(requests):
+        sources = [list(map(str, pieces.task(request).inputs)) for request in requests]
+        results = translator.translate_batch(sources, beam_size=5, batch_type="tokens", max_batch_size=PEER_TOKENS)
+        return [" ".join(pieces.output_tokens[int(number)] or "" for number in each.hypotheses[0]) for each in results]
+
+    return translate
+
+
 def decoding(work, part, size, device):
     """Sentences and tokens a second, the time of one sentence alone, and the share of unchanged lines. Beam 5."""
     model, is_exported = work / next(iter(TRAINING)), "CTranslate2" in part
@@ -123,12 +145,8 @@ def decoding(work, part, size, device):
         export_ctranslate2(model)
     load = LoadOptions(threads=1, device=str(device), engine="ctranslate2" if is_exported else "torch",
                        precision="bfloat16" if "bfloat16" in part else "float32")
-    decoder = open_decoder(model, load)
+    translate = (by_ctranslate2 if "alone" in part else by_mtkit)(model, load)
     requests = [Request(source.split(), line) for line, (source, _) in enumerate(read_rows([work / "test"]))]
-
-    def translate(some):
-        return [" ".join(best.tokens) for best, *_ in decoder.decode(some, SearchOptions(links=False))]
-
     lines, usual = translate(requests), work / "translations"
     if not usual.exists():
         write_lines(lines, usual)

@@ -25,7 +25,7 @@ class Engines:
         if load.precision == "int8" and obstacle:
             raise UsageError(f"--precision int8 does not go with {obstacle}; leave it out")
         self._is_ensemble, self._load = len(models) > 1, load
-        self._exported = cache(lambda: _open_exported(models[0][0], pieces, load, can_compile=not obstacle))
+        self._exported = cache(lambda: _open_exported(models[0][0], pieces, load))
         self._own = cache(open_torch if obstacle else open_compiled)
         self._opening = Lock()  # so that threads do not each load a copy
 
@@ -57,10 +57,10 @@ class Engines:
         return next(filter(only_own.get, only_own), None)
 
 
-def _open_exported(model: Path, pieces: Pieces, load: LoadOptions, can_compile: bool) -> Engine | None:
-    """The compiled engine gives the same output as an export in float32, and is faster."""
+def _open_exported(model: Path, pieces: Pieces, load: LoadOptions) -> Engine | None:
+    """Our own engines give the same output as an export in float32, and give it sooner."""
     verify_export(model)
-    if load.engine == "auto" and (not is_exported(model) or (can_compile and not is_quantized(model))):
+    if load.engine == "auto" and not (is_exported(model) and is_quantized(model)):
         return None
     if not is_exported(model) or not is_current(model):
         fault = "has changed since it was exported" if is_exported(model) else "has not been exported"

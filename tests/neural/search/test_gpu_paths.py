@@ -91,7 +91,7 @@ def gpu_without_cublas(monkeypatch):
 
 def test_without_its_cublas_an_export_gives_way_to_torch(gpu_without_cublas, tmp_path, monkeypatch, capsys):
     model, requests = store_random_model(tmp_path), requests_for(SENTENCES[:1])
-    export_ctranslate2(model)
+    export_ctranslate2(model, "int8")
     assert device_of(LoadOptions(device="auto")) == ("cpu", 0)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr("mtkit.neural.devices.choose_device", lambda _: torch.device("cpu"))
@@ -111,7 +111,9 @@ def test_cublas_from_pip_is_found(gpu_without_cublas, tmp_path, monkeypatch):
 def test_an_exported_model_runs_on_the_gpu_in_one_engine_or_another(tmp_path):
     model, requests = store_random_model(tmp_path), requests_for(SENTENCES)
     export_ctranslate2(model)
-    cpu, cuda = (searcher(model, on_cpu(device=device)).decode(requests, 1) for device in ("cpu", "cuda"))
+    engine = "ctranslate2" if cublas.load_cublas() else "auto"
+    cpu, cuda = (searcher(model, on_cpu(device=device, engine=engine)).decode(requests, 1)
+                 for device in ("cpu", "cuda"))
     assert texts(cuda) == texts(cpu)
 
 
