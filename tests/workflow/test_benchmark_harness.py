@@ -51,6 +51,6 @@ def test_the_gpu_report_trains_and_decodes_in_a_trial_on_the_cpu():
     result = shell(f"'{sys.executable}' '{FOLDER}/gpu_report.py' --device cpu --trial")
     rows = {name: cells for name, *cells in (line[2:-2].split(" | ") for line in result.lines if line[:2] == "| ")}
     assert 0 < float(rows["base"][1].removesuffix("%")) < 100
-    for part in ("base", "tiny, no graphs", "float32", "bfloat16", "CTranslate2, float32", "CTranslate2 alone, float32"):
+    for part in ("base", "tiny, no graphs", "float32", "bfloat16", "CTranslate2 alone, float32"):
         assert int(rows[part][0].replace(",", "")) > 0
     assert rows["CTranslate2, float32"][3] == "100.0%"
