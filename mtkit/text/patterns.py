@@ -74,7 +74,10 @@ PATH = "|".join([
 MENTION = rf"(?<![{_WORD}@&#])(?:@{_WORD}++(?:[.-]{_WORD}++)*(?:@\w++(?:\.\w++)+)?|#\p{{L}}\w*+|#\d+[A-Fa-f]\w*+)"
 TELEPHONE = r"(?<![\w+])(?:\+\d{1,4}(?:[ .-]?\(\d{1,5}\)|[ .-]\d{1,8}|\d{6,12}){1,7}|\(\d{2,5}\) ?\d{3,4}[ -]?\d{3,4})"
 _ASCII_END = r"(?![A-Za-z0-9À-ž_])"
+_SUBDIVISION = r"\((?:\d{1,3}[a-z]?|[A-Za-z]|[ivx]{2,5})\)"
 IDENTIFIER = "|".join([
+    # A part of a law: 6(1)(a), 10b-5(c), (a)(i).
+    rf"(?<![A-Za-z0-9À-ž_])(?:\d++(?:[A-Za-z]?[.-]\d++){{0,4}}[A-Za-z]?|{_SUBDIVISION})(?:{_SUBDIVISION})++",
     # An option.
     rf"(?<![\w-])(?:--[A-Za-z][\w-]*+|-[a-z][\w-]*+|-[B-HJ-Z]{_ASCII_END})(?:\[?=[^\s,;'\"]*[^\s.,;:'\")])?",
     r"(?<![A-Za-z0-9À-ž_])(?:" + "|".join([

@@ -32,6 +32,12 @@ EXACT = {
     # The quotation began in another paragraph.
     'It is a good idea, I think," Haris told the newspaper.':
         'Es ist eine gute Idee, glaube ich", sagte Haris der Zeitung.',
+    # The marks within a kept span are not those that the model is shown.
+    "Call open() to read the file (if it exists).":
+        "Rufen Sie open() an, um die Datei zu lesen (sofern sie existiert).",
+    "The array items[0] holds the first value [optional].": "Das Array items[0] hält den ersten Wert [optional].",
+    'The 27" monitor is "too large" for my desk.': 'Der 27" Monitor ist "zu groß" für meinen Schreibtisch.',
+    "It timed out after 30s.": "Es zeitigte nach 30s.",
     "Remember: it was late.": "Denken Sie daran: Es war spät.",
     "Error: %s": "Fehler: %s",
     "Size: %dx%d": "Größe: %dx%d",

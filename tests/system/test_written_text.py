@@ -137,6 +137,7 @@ def test_the_frame_is_put_back_and_never_shown(translator, words, before, after)
             (line, "en", [tokens])
             for line, tokens in [
                 ("He climbs Mt. Baker.", "he climbs mt . x ."),
+                ("He is no. 1 now", "he is no . 1 now"),
                 ("Pay approx. 5 now", "pay approx . 5 now"),
                 ("Acme Inc. Labs", "acme inc. labs"),
             ]

@@ -8,6 +8,7 @@ from mtkit.system.reading.dashes import typed_dashes
 from mtkit.system.reading.shown_marks import BRACKETS
 from mtkit.system.search.draft import Draft, Word
 from mtkit.system.tags.pairs import BRACKET, QUOTE
+from mtkit.text.spans import Edit, edited
 from mtkit.text.truecasing import capitalize
 from mtkit.text.typography import FULL_WIDTH, WITHOUT_FULL_STOP, Typography, final_marks
 
@@ -42,9 +43,10 @@ class Punctuator:
     def _pair_own_marks(self, draft: Draft, own: list[Word]) -> None:
         """The model may quote what the source does not. Where the source does, its marks are put back as tags."""
         source = draft.prepared.source
+        unkept = edited(source.text, [Edit(item.span, " ") for item in source.fixed])  # f(x) and 27" do not count.
         for kind, pattern in _PAIRED.items():
             marks = "".join(mark for word in own for mark in pattern.findall(word.text))
-            if not marks or pattern.search(source.text):
+            if not marks or pattern.search(unkept):
                 continue
             is_paired = len(marks) % 2 == 0 if kind == QUOTE else not _BALANCED.sub("", marks[:100])
             if kind in source.lifted or not is_paired:

@@ -30,6 +30,7 @@ _TIMETABLE = regex.compile(r"(?i)\b(?:open\w*|hours|hrs|daily|(?:mon|tues|wednes
                            r"|tomorrow|morning|afternoon|evening|[ap]\.?m)\b")
 _WORD_BEFORE = regex.compile(r"(?r)(?<earlier>\w[^\w.!?:]{1,3})?(?<word>[\p{L}§]++)[\d+]*\.?\s?$")
 _WORD_AFTER = regex.compile(r"[\s-]?(\p{L}+(?:\.m\b|'clock)?)")
+_ENDS_PHRASE = regex.compile(r"\s?(?:[.,;:!?)]|$)| (?:and|or|but|in|on|is|was|has|had)\b")
 _IN_LIST = regex.compile(r"\s?[,–-]?\s?(?:\p{L}{1,7}\s)?")
 # Only a decimal point is ambiguous in this way, so these are English.
 LABELS = frozenset({
@@ -85,12 +86,14 @@ class NumberStyle:
 
         `is_common` says whether a word is usually in lower case, and so no name if it starts a sentence.
         """
-        result, label_end = list[Fixed](), -100
+        result, label_end, series = list[Fixed](), -100, None
         for item in fixed:
             if item.kind == NUMBER and not item.forms[0].isdecimal():
                 goes_on = item.span.start - label_end < 12 and _IN_LIST.fullmatch(text, label_end, item.span.start)
-                if self._is_label(text, item, bool(goes_on), is_common):
-                    label_end = item.span.end
+                # As the 2.9 of "Version 2.10 replaces 2.9".
+                is_sibling = item.forms[0].partition(".")[0] == series and _ENDS_PHRASE.match(text, item.span.end)
+                if self._is_label(text, item, bool(goes_on or is_sibling), is_common):
+                    label_end, series = item.span.end, item.forms[0].partition(".")[0]
                     item = _with_product(text, item, result[-1].span.end if result else 0)
                 else:
                     item = item._replace(forms=[self.localized(item.forms[0])])
