@@ -33,9 +33,12 @@ TRAILING = {
     "en": "Inc Ltd Co Corp LLC Plc Jr Sr Ave Blvd Rd Hwy Assn Intl Natl dept misc min max mins hr hrs sec oz lb lbs ft "
           "sq Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Mon Tue Tues Wed Thu Thurs Fri",
 }
-_OPENS_SENTENCE = regex.compile(
-    r"\s+(?:The|A|An|It|He|She|They|We|I|You|This|That|These|There|But|And|In|If|His|Her|Its|Their|Our|My|Then|When)\b"
-)
+_OPENERS = ("The An It He She They We You This That These There But And In If His Her Its Their Our My Your Then When "
+            "However After Although While Since According Please What Why How").replace(" ", "|")
+_OPENS_SENTENCE = regex.compile(rf"\s+(?:A|I|{_OPENERS})\b")
+# Also after "U.S." or "plan B.", where "A" may be another initial, and "I" may go on with the sentence.
+_SURELY_OPENS = regex.compile(rf"\s+(?:{_OPENERS})\b")
+_ALWAYS_GOING_ON = ("e.g", "i.e", "p.s", "n.b", "a.k.a")
 
 
 class SentenceSplitter:
@@ -74,6 +77,9 @@ class SentenceSplitter:
             return False
         # "U.S." and "Ph.D." are abbreviations, but "example.org." ends a sentence.
         is_address = "." in word and max(map(len, word.split("."))) > 3
+        is_initials = "." in word and word.lower() not in _ALWAYS_GOING_ON or len(word) == 1 and word.isupper()
+        if is_initials and _SURELY_OPENS.match(paragraph, end.end()) and end.start() - start > len(word) + 1:
+            return True
         return is_address or not self._abbreviations.keeps_stop(word, following)
 
 

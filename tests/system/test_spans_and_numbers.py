@@ -163,6 +163,14 @@ def test_seconds_stay_with_their_number_and_a_decade_is_the_models(translator, l
     assert record["kept"] == [{"kind": "number", "text": amount}]
 
 
+@given(st.lists(st.tuples(st.decimals(0, 10**4, places=1), st.sampled_from(["{}", "<b>{}</b>", "({})", "[{}]"])),
+                min_size=2, max_size=5), st.sampled_from([", ", "; ", " ", "–"]))
+def test_marks_in_a_list_stay_around_their_numbers(translator, items, gap):
+    source, expected = (gap.join(mark.format(format_decimal(value, locale=language)) for value, mark in items)
+                        for language in ("en", "de"))
+    assert translator().translate([f"a {source} dog"]) == [f"ein {expected} Hund"]
+
+
 def test_verbatim_leaves_them(trained):
     assert run("translate", trained / "system", "--numbers", "verbatim", stdin="a 1,250.5\n").stdout == "ein 1,250.5\n"
 

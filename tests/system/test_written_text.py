@@ -130,6 +130,7 @@ def test_the_frame_is_put_back_and_never_shown(translator, words, before, after)
         ("Girl: A dog runs!", "en", ["girl", "a dog runs !"]),
         ("A cat. - (NL) A dog runs", "en", ["a cat .", "a dog runs"]),
         ("A dog (EU) Cat", "en", ["a dog eu cat"]),
+        ("A dog is in the U.S. The cat runs.", "en", ["a dog is in the u.s.", "the cat runs ."]),
         ("Home | News", "en", ["home", "news"]),
         ("Dogs ........ $4.50", "en", ["dogs"]),
         ("A dog runs.\\nA cat", "en", ["a dog runs .", "a cat"]),
@@ -138,6 +139,7 @@ def test_the_frame_is_put_back_and_never_shown(translator, words, before, after)
             for line, tokens in [
                 ("He climbs Mt. Baker.", "he climbs mt . x ."),
                 ("He is no. 1 now", "he is no . 1 now"),
+                ("A dog, e.g. The dog", "a dog , e.g. the dog"),
                 ("Pay approx. 5 now", "pay approx . 5 now"),
                 ("Acme Inc. Labs", "acme inc. labs"),
             ]

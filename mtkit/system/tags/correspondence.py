@@ -18,6 +18,7 @@ from mtkit.text.spans import Span
 SpanPair = tuple[Span, Span]  # in the source, in the target
 
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
+_PART = regex.compile(rf"(?V1)(?P<figure>\.?\d+(?:[.,'’{patterns.NO_BREAK_SPACES}]\d+)*)|{patterns.WORD_OR_MARK}")
 
 
 class Correspondence(NamedTuple):
@@ -42,7 +43,12 @@ def correspond(
 ) -> Correspondence:
     """`fixed` are kept spans and terms: their links are certain, and no tag may enter one unless it did before."""
     positions = [tag.position for tag in markup.tags]
-    whole = [pair for pair in fixed if bisect_right(positions, pair[0].start) == bisect_left(positions, pair[0].end)]
+
+    def holds_no_tag(pair: SpanPair) -> bool:
+        return bisect_right(positions, pair[0].start) == bisect_left(positions, pair[0].end)
+
+    fixed = [part for pair in fixed for part in ([pair] if holds_no_tag(pair) else _parts(markup.text, target, pair))]
+    whole = list(filter(holds_no_tag, fixed))
     source = _Words(markup.text, [span for span, _ in whole])
     translation = _Words(target, [span for _, span in whole])
     sure = {link for left, right in fixed for link in _linked(source, left, translation, right)}
@@ -60,6 +66,15 @@ def correspond(
     return Correspondence(markup.text, target, source.spans, translation.spans, source.texts, translation.texts,
                           targets_of, sources_of, cuts, list(cuts), growth, {word for _, word in sure},
                           {tag: translation.within(Span(at, at)).start for tag, at in (anchors or {}).items()})
+
+
+def _parts(source: str, target: str, pair: SpanPair) -> list[SpanPair]:
+    """Of a span in which only figures were respelt. Otherwise the comma of 1,250 might be linked to that of a list."""
+    left, right = (list(_PART.finditer(text, *span)) for text, span in zip((source, target), pair, strict=True))
+    parts = list(zip(left, right, strict=False))
+    if len(left) != len(right) or not all(old[0] == new[0] or old["figure"] and new["figure"] for old, new in parts):
+        return [pair]
+    return [(Span(*old.span()), Span(*new.span())) for old, new in parts]
 
 
 class _Words:
