@@ -171,6 +171,13 @@ def test_marks_in_a_list_stay_around_their_numbers(translator, items, gap):
     assert translator().translate([f"a {source} dog"]) == [f"ein {expected} Hund"]
 
 
+@pytest.mark.parametrize("marks", ["**{}**", "_{}_", "~~{}~~", "„{}“", "({})", "„**{}**“"])
+def test_a_span_is_whole_inside_any_pair_of_marks(translator, marks):
+    spans = [marks.format(span) for span in ("-8", "/tmp/dog", "./dog", "--dog", "#dog", "a_dog", "$dog", "a/dog/")]
+    found = translator().translate([f"a {span} man" for span in spans])
+    assert found == [f"ein {span} Mann" for span in spans]
+
+
 def test_verbatim_leaves_them(trained):
     assert run("translate", trained / "system", "--numbers", "verbatim", stdin="a 1,250.5\n").stdout == "ein 1,250.5\n"
 

@@ -1,5 +1,6 @@
 """Taking a line apart, in the same way whether it is to be translated or trained on."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
@@ -57,6 +58,7 @@ class Reader:
             text = markup.text
             stored = [span for span in self._split(text) if is_stored(text[span.start : span.end])] if is_stored else []
             markup, fixed = pairs.lift_pairs(markup, fixed, self._typography, paired, stored)
+            fixed = fixed if markup.text == text else self._with_enclosed(markup, fixed)
         text = markup.text
         fixed = self._numbers.with_forms(text, runs.with_affixes(text, fixed, self._numbers), self._known.is_common)
         fixed = runs.joined(text, runs.with_symbols(text, fixed) if SYMBOL in kinds else fixed, markup.breaks())
@@ -79,6 +81,22 @@ class Reader:
         marks = [(span, FRAME) for span in list_marks(markup, self._language, self._known.is_ordinary)]
         marks += [(span, FRAME) for span in leading_codes(markup.text, self._known.is_word)]
         return self._keeper.find(markup.text, [*code, *marks])
+
+    def _with_enclosed(self, markup: Markup, fixed: list[Fixed]) -> list[Fixed]:
+        """With the spans that show only once their marks are lifted, as those of "-8" and **/tmp/a** do."""
+        openings = {tag.position for tag in markup.tags if tag.role == OPENING}
+        positions = [tag.position for tag in markup.tags]
+        starts, ends = [item.span.start for item in fixed], [item.span.end for item in fixed]
+        found, taken = [], set[int]()
+        for item in self._keeper.find(markup.text):
+            start, end = item.span
+            if start in openings and bisect_right(positions, start) == bisect_left(positions, end):
+                first, stop = bisect_right(ends, start), bisect_left(starts, end)
+                if all(start <= old.span.start and old.span.end <= end and old.span != item.span
+                       for old in fixed[first:stop]):
+                    found.append(item)
+                    taken.update(range(first, stop))
+        return sorted([*found, *(item for index, item in enumerate(fixed) if index not in taken)])
 
     def _read_sentence(self, source: Source, span: Span, markup: Markup) -> Source:
         own = markup.tags_within(span)
