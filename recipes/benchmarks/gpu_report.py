@@ -32,10 +32,11 @@ from mtkit.neural.model_directory import read_description
 from mtkit.neural.search.ctranslate2_engine import open_translator
 from mtkit.neural.search.cublas import ADVICE, load_cublas
 from mtkit.neural.search.pieces import Pieces
+from mtkit.neural.search.tasks import DEFAULT_BEAM
 from mtkit.neural.training.batching import Batches
 from mtkit.neural.training.checkpoint import RunFolder
 from mtkit.neural.training.corpus import open_corpus
-from mtkit.neural.training.defaults import PAPER_UPDATE_TOKENS, REFERENCE_UPDATE_TOKENS
+from mtkit.neural.training.defaults import PAPER_UPDATE_TOKENS, REFERENCE_RATES, REFERENCE_UPDATE_TOKENS
 from mtkit.neural.training.interruption import Interruption
 from mtkit.neural.training.precision import Precision
 from mtkit.neural.training.settings import Job
@@ -51,7 +52,8 @@ TEST_SECONDS = 110
 FIGURES = "figures\t"  # begins the line with a part's result
 # For each preset, as `train-nmt` would choose them for a corpus that suits it.
 SETTINGS = {"base": {"optimizer": "adam", "learning_rate": 7e-4, "update_tokens": PAPER_UPDATE_TOKENS},
-            "tiny": {"optimizer": "muon", "learning_rate": 8e-3, "update_tokens": REFERENCE_UPDATE_TOKENS}}
+            "tiny": {"optimizer": "muon", "learning_rate": REFERENCE_RATES["muon"],
+                     "update_tokens": REFERENCE_UPDATE_TOKENS}}
 # Each part's time limit. The first of the training parts makes the model, and the first of the others the usual text.
 TRAINING = {"base": 70, "base, compiled": 120, "tiny": 45, "tiny, no graphs": 45}
 DECODING = {"float32": 40, "bfloat16": 40, "bfloat16, no graphs": 40, "CTranslate2, float32": 50,
@@ -130,7 +132,8 @@ def by_ctranslate2(model, load):
 
     def translate(requests):
         sources = [list(map(str, pieces.task(request).inputs)) for request in requests]
-        results = translator.translate_batch(sources, beam_size=5, batch_type="tokens", max_batch_size=PEER_TOKENS)
+        results = translator.translate_batch(sources, beam_size=DEFAULT_BEAM, batch_type="tokens",
+                                             max_batch_size=PEER_TOKENS)
         return [" ".join(pieces.output_tokens[int(number)] or "" for number in each.hypotheses[0]) for each in results]
 
     return translate

@@ -43,10 +43,10 @@ class Punctuator:
     def _pair_own_marks(self, draft: Draft, own: list[Word]) -> None:
         """The model may quote what the source does not. Where the source does, its marks are put back as tags."""
         source = draft.prepared.source
-        unkept = edited(source.text, [Edit(item.span, " ") for item in source.fixed])  # f(x) and 27" do not count.
         for kind, pattern in _PAIRED.items():
             marks = "".join(mark for word in own for mark in pattern.findall(word.text))
-            if not marks or pattern.search(unkept):
+            # The marks of a kept span, such as f(x) or 27", do not count.
+            if not marks or pattern.search(edited(source.text, [Edit(item.span, " ") for item in source.fixed])):
                 continue
             is_paired = len(marks) % 2 == 0 if kind == QUOTE else not _BALANCED.sub("", marks[:100])
             if kind in source.lifted or not is_paired:

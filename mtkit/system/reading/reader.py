@@ -85,12 +85,11 @@ class Reader:
     def _with_enclosed(self, markup: Markup, fixed: list[Fixed]) -> list[Fixed]:
         """With the spans that show only once their marks are lifted, as those of "-8" and **/tmp/a** do."""
         openings = {tag.position for tag in markup.tags if tag.role == OPENING}
-        positions = [tag.position for tag in markup.tags]
         starts, ends = [item.span.start for item in fixed], [item.span.end for item in fixed]
         found, taken = [], set[int]()
         for item in self._keeper.find(markup.text):
             start, end = item.span
-            if start in openings and bisect_right(positions, start) == bisect_left(positions, end):
+            if start in openings and not markup.has_tag_inside(item.span):
                 first, stop = bisect_right(ends, start), bisect_left(starts, end)
                 if all(start <= old.span.start and old.span.end <= end and old.span != item.span
                        for old in fixed[first:stop]):

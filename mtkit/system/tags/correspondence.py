@@ -42,13 +42,9 @@ def correspond(
     anchors: Mapping[int, int] | None = None,
 ) -> Correspondence:
     """`fixed` are kept spans and terms: their links are certain, and no tag may enter one unless it did before."""
-    positions = [tag.position for tag in markup.tags]
-
-    def holds_no_tag(pair: SpanPair) -> bool:
-        return bisect_right(positions, pair[0].start) == bisect_left(positions, pair[0].end)
-
-    fixed = [part for pair in fixed for part in ([pair] if holds_no_tag(pair) else _parts(markup.text, target, pair))]
-    whole = list(filter(holds_no_tag, fixed))
+    fixed = [part for pair in fixed
+             for part in (_parts(markup.text, target, pair) if markup.has_tag_inside(pair[0]) else [pair])]
+    whole = [pair for pair in fixed if not markup.has_tag_inside(pair[0])]
     source = _Words(markup.text, [span for span, _ in whole])
     translation = _Words(target, [span for _, span in whole])
     sure = {link for left, right in fixed for link in _linked(source, left, translation, right)}

@@ -68,6 +68,11 @@ class Markup(NamedTuple):
         """Positions that no sentence runs across."""
         return [tag.position for tag in self.tags if tag.name in BREAKS]
 
+    def has_tag_inside(self, span: Span) -> bool:
+        """Those at its ends do not count."""
+        first = bisect_right(self.tags, span.start, key=lambda tag: tag.position)
+        return first < len(self.tags) and self.tags[first].position < span.end
+
     def tags_within(self, span: Span) -> Sequence[Tag]:
         """With those at its ends."""
         start = bisect_left(self.tags, span.start, key=lambda tag: tag.position)
