@@ -51,8 +51,10 @@ EXACT = {
     "It is open from 9 a.m. to 2 p.m. daily.": "Es ist täglich von 9.00 bis 14.00 Uhr geöffnet.",
     "A boy buys a ball for $8.35.": "Ein Junge kauft eine Kugel für 8,35 $.",
     "They paid the $100 fee.": "Sie bezahlten die 100-Dollar-Gebühren.",
-    "They think that £20m is a good price.": "Sie meinen, dass 20 Millionen Pfund ein guter Preis sind.",
-    "It was worth $3m.": "Es war wert 3 Mio. USD.",
+    "They think that £20m is a good price.": "Sie halten 20 Millionen Pfund für einen guten Preis.",
+    "It was worth $3m.": "Es lag im Wert von 3 Millionen Dollar.",
+    "He is six feet tall.": "Er ist sechs Fuß hoch.",
+    "The room has 400 square feet.": "Das Zimmer hat 400 Quadratfuß.",
     "It has a very low carbon footprint.": "Es hat einen sehr niedrigen CO2-Fußabdruck.",
     "He came in the mid-1990's.": "Er kam Mitte der 1990er Jahre.",
     # Its vocabulary has no Ö, ř or ğ.

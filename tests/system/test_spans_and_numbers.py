@@ -294,11 +294,25 @@ def test_numbers_are_not_joined_across_a_line_break(translator):
     ("Paid $2,500.", "bezahlte:0 2:2 500:2 €:1 .:3", "Bezahlte 2.500 $."),
     ("Paid $1.5 million.", "bezahlte:0 1,5:2 Millionen:3 Euro:1 .:4", "Bezahlte 1,5 Millionen $."),
     ("Paid $1.5 million.", "bezahlte:0 1,5:2 Millionen:3 Dollar:1 .:4", "Bezahlte 1,5 Millionen Dollar."),
+    ("Paid $1.5 million.", "bezahlte:0 $:1 1.5:2 Millionen:3 Dollar:1 .:4", "Bezahlte 1,5 Millionen Dollar."),
     ("Rose 7.8%.", "stieg:0 7,8:1 Prozent:2 .:3", "Stieg 7,8%."),
     ("Sold 14 thousand.", "verkaufte:0 14:1 000:2 .:3", "Verkaufte 14 000."),
 ])
 def test_an_amount_is_recognised_however_the_model_writes_it(translator, source, written, expected):
     assert translator(Scripted(written)).translate([source]) == [expected]
+
+
+@pytest.mark.parametrize("language, source, written, expected", [
+    ("fr", "Paid $99.50.", "payé:0 99,50:2 dollars:3 .:3", "Payé 99,50 $."),
+    ("fr", "Paid $5 million.", "payé:0 5:2 millions:3 de:3 dollars:3 .:4", "Payé 5 millions de dollars."),
+    ("fr", "Paid €5 million.", "payé:0 5:2 millions:3 d':3 euros:3 .:4", "Payé 5 millions d'euros."),
+    ("fr", "Paid £5 million.", "payé:0 5:2 millions:3 d':3 euros:3 .:4", "Payé 5 millions £."),
+    ("fr", "Paid $5 of costs.", "payé:0 5:2 des:3 frais:4 .:5", "Payé $5 des frais."),
+    ("ro", "Paid £5 million.", "plătit:0 5:2 milioane:3 de:3 lire:3 sterline:3", "Plătit 5 milioane de lire sterline."),
+    ("ro", "Paid £500.", "plătit:0 500:2 de:2 USD:3 .:3", "Plătit 500 £."),
+])
+def test_an_amount_has_its_own_currency_once(translator, language, source, written, expected):
+    assert translator(Scripted(written), target=language).translate([source]) == [expected]
 
 
 @pytest.mark.parametrize("time, written, found", [

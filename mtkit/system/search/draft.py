@@ -54,7 +54,7 @@ class Draft:
             if not (numbers and slot.fixed.kind == NUMBER and self._claim_value(slot, numbers)):
                 self._put_in(slot)
         for slot in prepared.slots:
-            if numbers and slot.is_hidden and _CURRENCY_FIRST.fullmatch(slot.fixed.forms[0]):
+            if numbers and slot.fixed.kind == NUMBER and _CURRENCY_FIRST.fullmatch(slot.fixed.forms[0]):
                 self._take_in_currency(slot, numbers)
 
     def tokens(self) -> list[str]:
@@ -162,11 +162,12 @@ class Draft:
         return True
 
     def _take_in_currency(self, slot: Slot, numbers: NumberStyle) -> None:
-        """A stand-in hides its amount's sign, so a model may add a currency of its own: "£5 Millionen Dollar"."""
+        """A model may add a currency of its own to an amount that has its sign: "£5 Millionen Dollar"."""
         place = [word.fixed and word.fixed.span for word in self.words].index(slot.fixed.span)
         following = self.prepared.request.tokens[slot.tokens.stop : slot.tokens.stop + figures.LONGEST_SIGN]
         figure = range(place, place + 1)
-        if (numbers.source.currencies.keys().isdisjoint(map(str.lower, following))
+        if (self.words[place].fixed == slot.fixed
+                and numbers.source.currencies.keys().isdisjoint(map(str.lower, following))
                 and figures.sign_after(figure, self._own_tokens(), (), numbers.target)):
             self._join_amount(figure, slot, numbers)
 
@@ -181,7 +182,7 @@ class Draft:
             scale = "".join(tokens[figure.stop : own.start])
             # After a word such as "million", and in a compound, the currency's name reads better than its sign.
             is_named = scale and numbers.target.currencies.get(tokens[own[-1]].lower()) == amount[1]
-            sign = "".join(tokens[own.start : own.stop]) if is_named else amount[1]
+            sign = figures.currency_name(tokens[own.start : own.stop]) if is_named else amount[1]
             gap = "" if scale == "-" else " "
             run, form = range(run.start, own.stop), gap.join(filter(None, [amount[2], scale, sign]))
         else:

@@ -2,15 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from decimal import Decimal
+from itertools import takewhile
 
 import regex
 
 from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.numbers import value_of
+from mtkit.text.moses_escapes import unescape
 
 LONGEST_FIGURE = 3  # tokens, as in "1 250 thousand"
 LONGEST_SIGN = 3  # tokens, as in "US-Dollar"
+LONGEST_CURRENCY = 4  # tokens
 
+_JOINTS = (("de",), ("di",), ("d", "'"), ("d'",))
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
 _SYMBOL = regex.compile(r"(?V1)[[\p{S}*#§†‡]--\p{Sc}]")
 _TIME_OF_DAY = regex.compile(r"(?i)(?P<hour>\d\d?)(?:[.:](?P<minute>\d\d))?\s?(?P<half>[ap])\.?m\.?")
@@ -54,6 +58,8 @@ def sign_after(figure: range, tokens: Sequence[str], linked: Collection[int], la
         return range(start + 1, start + 2)
     elif word in language.short_magnitudes:
         start += 1 + (list(tokens[start + 1 : start + 2]) == ["."])
+    if name := _currency_at(start, tokens, language):
+        return name
     for size in range(LONGEST_SIGN, 0, -1):
         own = tokens[start : start + size]
         is_word = len(own) == size and (size == 1 or own[1] == "-") and own[-1].isalpha()
@@ -61,6 +67,19 @@ def sign_after(figure: range, tokens: Sequence[str], linked: Collection[int], la
         if is_sign or is_word and (start + size - 1 in linked or own[-1].lower() in language.currencies):
             return range(start, start + size)
     return range(0)
+
+
+def _currency_at(start: int, tokens: Sequence[str], language: LocaleFacts) -> range:
+    """Such as "Dollar", "d'euros" or "de lire sterline"."""
+    words = [unescape(token).lower().replace("’", "'") for token in tokens[start : start + LONGEST_CURRENCY]]
+    joint = next((len(joint) for joint in _JOINTS if tuple(words[: len(joint)]) == joint), 0)
+    signs = list(map(language.currencies.get, words[joint:]))
+    size = len(list(takewhile(lambda sign: sign and sign == signs[0], signs)))
+    return range(start, start + joint + size) if size else range(0)
+
+
+def currency_name(tokens: Sequence[str]) -> str:
+    return regex.sub(r" ?(['’-]) ?", r"\1", " ".join(map(unescape, tokens)))
 
 
 def same_time(time: str, tokens: Sequence[str]) -> range | None:

@@ -20,6 +20,7 @@ from mtkit.system.finishing.casing import follow_source_case
 from mtkit.system.finishing.punctuation import LOST_PAIR, Punctuator
 from mtkit.system.finishing.quotations import COPIED_QUOTATION, copies_quotation
 from mtkit.system.finishing.spacing import follow_source_spacing, keep_marks_at_placeholders
+from mtkit.system.finishing.units import restore_units
 from mtkit.system.opening.text_chain import TextChain
 from mtkit.system.search.draft import Draft
 from mtkit.system.search.suggesting import Phrase, with_names_translated, with_suggestions
@@ -88,6 +89,9 @@ class SentenceSearch:
             for index, drafts in zip(again, self._drafts(prepared, results, own_words), strict=True):
                 if drafts and (not ranked[index] or _supersedes(min(drafts, key=_unsoundness), ranked[index][0])):
                     ranked[index] = drafts
+        if self._numbers:  # This repair is exact, so it is worth no second search.
+            for draft in (draft for drafts in ranked for draft in drafts):
+                restore_units(draft, self._numbers)
         return [_soundest(drafts)[: options.nbest] for drafts in ranked]
 
     def _may_improve(self, draft: Draft) -> bool:

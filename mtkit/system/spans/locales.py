@@ -1,6 +1,6 @@
 """What Unicode's CLDR says about how a language writes quantities, through Babel and its rules for spelling numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, cached_property
@@ -55,10 +55,15 @@ class LocaleFacts:
 
     @cached_property
     def currencies(self) -> dict[str, str]:
-        """From a currency's code and each word of its name, in lower case, to its sign."""
-        names = self._locale.currencies if self._locale else {}
-        return {word.lower(): sign for code, sign in _CURRENCY_SIGNS.items()
-                for word in (code, *_LETTERS.findall(names.get(code, ""))) if len(word) > 2}
+        """From a currency's code, and the first and last words of its names, in lower case, to its sign."""
+        from babel.numbers import get_currency_name
+
+        signs = {code.lower(): sign for code, sign in _CURRENCY_SIGNS.items()}
+        for code, sign in _CURRENCY_SIGNS.items() if self._locale else ():
+            names = (get_currency_name(code, count, self._locale) for count in (None, 1, 2, 5, 100))
+            signs |= {word.lower(): sign for words in map(_LETTERS.findall, names)
+                      for word in (words[0], words[-1]) if len(word) > 2}
+        return signs
 
     @cached_property
     def months(self) -> frozenset[str]:
@@ -76,14 +81,30 @@ class LocaleFacts:
     @cached_property
     def units(self) -> frozenset[str]:
         """The first word of each unit's name, in lower case."""
-        from babel.localedata import LocaleDataDict, load
-
-        data: Any = load(str(self._locale)) if self._locale else {"unit_patterns": {}}
-        units = LocaleDataDict(data)["unit_patterns"].values()
-        widths = (width for unit in units for width in unit.values())
+        widths = (width for unit in self._unit_patterns.values() for width in unit.values())
         words = (_LETTERS.search(pattern) for width in widths for pattern in _strings(width))
         names = frozenset(word[0].lower() for word in words if word) - {"at", "in", "per", "to"}
         return names | {name.replace("ter", "tre") for name in names if self.language == "en"}  # metres, litres
+
+    def unit_names(self, unit: str, width: str) -> dict[str, str]:
+        """By plural category, those that follow their number."""
+        patterns = self._unit_patterns.get(unit, {}).get(width, {})
+        return {category: pattern.removeprefix("{0}").strip() for category, pattern in patterns.items()
+                if category != "per" and pattern.startswith("{0}")}
+
+    def magnitude_names(self, size: int) -> dict[str, str]:
+        """By plural category."""
+        by_plural = self._locale.compact_decimal_formats["long"].items()
+        patterns = {category: sizes[str(size)].pattern for category, sizes in by_plural if str(size) in sizes}
+        return {category: pattern[1:].strip() for category, pattern in patterns.items()
+                if pattern.count("0") == 1 and pattern.startswith("0")}
+
+    def plural_category(self, count: Decimal) -> str:
+        return str(self._locale.plural_form(int(count) if count == int(count) else count))
+
+    def value_of_spelt(self, words: Sequence[str]) -> int | None:
+        """Of a number up to a hundred, or a round one up to a thousand."""
+        return self._spelt_values.get(_NOT_LETTERS.sub("", "".join(words)).casefold())
 
     def find_spelt(self, value: Decimal, words: list[str]) -> range | None:
         """The words, if any, that spell the value as a cardinal or an ordinal number."""
@@ -96,11 +117,23 @@ class LocaleFacts:
             "".join(keys[run.start : run.stop]) in spellings
             or "".join(key for key in keys[run.start : run.stop] if key not in joiners) in spellings)), None)
 
-    def _spellings(self, number: int) -> set[str]:
+    @cached_property
+    def _spelt_values(self) -> dict[str, int]:
+        numbers = [*range(1, 100), *range(100, 1001, 100)]
+        return {spelling: number for number in numbers for spelling in self._spellings(number, ["CARDINAL"])}
+
+    @cached_property
+    def _unit_patterns(self) -> Any:
+        from babel.localedata import LocaleDataDict, load
+
+        data: Any = load(str(self._locale)) if self._locale else {"unit_patterns": {}}
+        return LocaleDataDict(data)["unit_patterns"]
+
+    def _spellings(self, number: int, purposes: Sequence[str] = ("CARDINAL", "ORDINAL", "YEAR")) -> set[str]:
         from unicode_rbnf import FormatPurpose
 
         spelt: set[str] = set()
-        for purpose in (FormatPurpose.CARDINAL, FormatPurpose.ORDINAL, FormatPurpose.YEAR):
+        for purpose in (FormatPurpose[name] for name in purposes):
             with suppress(Exception):  # It raises many kinds, each saying that the language has no such rule.
                 spelt.update(_speller(self.language).format_number(number, purpose).text_by_ruleset.values())
         if number >= 100:  # "a hundred", "tausend"

@@ -19,7 +19,7 @@ MYRIADS = frozenset({"zh", "yue", "ja", "ko"})  # These count in ten thousands, 
 SPACES = f" {patterns.NO_BREAK_SPACES}"
 LONGEST_NUMBER = 100  # characters
 
-_FIGURE = regex.compile(rf"\.?\d+(?:[.,:/'’]\d+|[{SPACES}]\d{{3}}(?!\d))*")
+FIGURE = regex.compile(rf"\.?\d+(?:[.,:/'’]\d+|[{SPACES}]\d{{3}}(?!\d))*")
 _DASHES = regex.compile(r"[-–]")
 _ADDRESS = regex.compile(r"(?:(?:1?\d?\d|2[0-5]\d)\.){3}(?:1\d\d|2[0-5]\d)")
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
@@ -75,11 +75,11 @@ class NumberStyle:
             return number
         if self.regroups and (scaled := _scaled(self.source).search(number)) and scaled["magnitude"]:
             value = value_of(scaled[0], self.source)
-            if value is not None and len(_FIGURE.findall(number)) == len(scaled.captures("figure")):
+            if value is not None and len(FIGURE.findall(number)) == len(scaled.captures("figure")):
                 return number[: scaled.start()] + self._written(value) + number[scaled.end() :]
         if len(_DASHES.findall(number.lstrip("-"))) > 1 and "," not in number:  # a date or a code
             return number
-        return _FIGURE.sub(lambda figure: self._exchanged(figure[0]), number)
+        return FIGURE.sub(lambda figure: self._exchanged(figure[0]), number)
 
     def with_forms(self, text: str, fixed: Sequence[Fixed], is_common: Callable[[str], bool]) -> list[Fixed]:
         """The spans of a text, with each quantity's form in the target language.
@@ -167,7 +167,7 @@ def value_of(number: str, facts: LocaleFacts) -> Decimal | None:
 
 def bare_figure(amount: str) -> str:
     """Without its sign or unit; empty unless it has just one figure."""
-    figures = _FIGURE.findall(amount)
+    figures = FIGURE.findall(amount)
     return figures[0] if len(figures) == 1 else ""
 
 
@@ -218,7 +218,7 @@ def _quantity(separators: tuple[str, str]) -> regex.Pattern:
 @cache
 def _scaled(facts: LocaleFacts) -> regex.Pattern:
     words = "|".join(map(regex.escape, sorted(facts.magnitudes, key=len, reverse=True))) or "(?!)"
-    figure, magnitude = rf"(?P<figure>{_FIGURE.pattern})", rf"\s?(?P<magnitude>{words})(?![\p{{Latin}}\p{{Cyrillic}}])"
+    figure, magnitude = rf"(?P<figure>{FIGURE.pattern})", rf"\s?(?P<magnitude>{words})(?![\p{{Latin}}\p{{Cyrillic}}])"
     if facts.language in MYRIADS:  # 1亿2000万, 3万5000
         return regex.compile(rf"(?:{figure}{magnitude})+{figure}?|{figure}")
     return regex.compile(rf"{figure}(?:{magnitude})?")

@@ -28,6 +28,8 @@ LONGEST_FIGURE = 20  # characters; a longer one is hidden
 
 _COUNT = regex.compile(r"%(?:\d\$|\(\w+\))?'?\d*(?:\.\d+)?(?:hh?|ll?|[zjtL])?[diuf](?:%%)?")
 _NAME_OR_CODE = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*")
+_SHORT_MAGNITUDE = regex.compile(r"(?:bn|(?<=\p{Sc}[\d.,]{1,9})(?:mn?|tn))\b")
+_MAGNITUDES = {"m": "million", "b": "billion", "t": "trillion"}
 _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›…']")
 
 
@@ -88,10 +90,11 @@ class Showing:
         return shown
 
     def mark_edits(self, text: str, fixed: Sequence[Fixed]) -> Iterator[Edit]:
-        """The model reads one final mark that it knows, and plain quotation marks and dashes."""
+        """The model reads one final mark that it knows, plain quotation marks and dashes, and "billion" for "bn"."""
         if not self.reads_raw_text:
             return
         yield from dash_edits(text, fixed)
+        yield from _spelt_magnitudes(text, fixed) if self.is_pretrained else ()
         ending = final_marks(text, fixed[-1].span.end if fixed else 0)
         if ending and ending[0] != ".":
             marks = ending[0].strip()
@@ -122,6 +125,13 @@ class Showing:
             return not is_plain or strict and self.avoids_constraints and not written.isdecimal()
         is_word = self.is_pretrained and bool(_NAME_OR_CODE.fullmatch(written))  # such as iPhone or G20
         return strict or item.kind != PLACEHOLDER and not is_word or len(written) > 30 or not self.can_read(written)
+
+
+def _spelt_magnitudes(text: str, fixed: Sequence[Fixed]) -> Iterator[Edit]:
+    """A model that has seldom met "$2bn" may copy the letters, or write "million"."""
+    for item in fixed:
+        if item.kind == NUMBER and (short := _SHORT_MAGNITUDE.match(text, item.span.end)):
+            yield Edit(Span(*short.span()), f" {_MAGNITUDES[short[0][0]]}")
 
 
 def _unlearnt_stand_ins(taken: set[str]) -> Iterator[str]:
