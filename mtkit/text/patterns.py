@@ -86,6 +86,7 @@ IDENTIFIER = "|".join([
         rf"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+{_ASCII_END}",  # snake_case
         rf"(?:[A-Za-z]++|[A-Z]++-)\d[A-Za-z0-9]*+(?:[.-](?:\d|[A-Z]++\d)[A-Za-z0-9]*+)*{_ASCII_END}",  # mp3, B-52, v1.2
         rf"\d++(?:[A-Z]|[a-z]++\d)[A-Za-z0-9]*+(?:-[A-Za-z]*+\d[A-Za-z0-9]*+)*{_ASCII_END}",  # 5G, 0x1F, 1920x1080
+        r"[A-Z][A-Za-z]*+[™®℠]",  # a trade mark
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",
 ])

@@ -41,6 +41,7 @@ WHOLE = [
     "@little_girl",
     "#dogs",
     "iPhone",
+    "Dog®",
     ":)",
     "R&D",
     "Windows 8.1",

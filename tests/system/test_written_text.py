@@ -249,13 +249,49 @@ def test_pairs_stay_in_order_and_nested_whatever_the_model_does(translator, seed
         ('"Dog," a man', "de", "„Hund“, ein Mann"),
         ("“A dog runs.", "de", "„Ein Hund läuft."),
         ("the dogs' file, 5\" red", "de", "der dogs' Datei, 5\" rot"),
-        ("3 file(s)", "de", "3 Datei(s)"),
         *((line, "de", line) for line in ("H<sub>2</sub>O", "m<sup>2</sup>", "10&nbsp;kg")),
         ("a H<sub>2</sub>O 10&nbsp;dog<sup>1</sup>", "de", "ein H<sub>2</sub>O 10&nbsp;Hund<sup>1</sup>"),
     ],
 )
 def test_marks_are_the_target_languages_own(translator, line, target, translation):
     assert translator(target=target).translate([line]) == [translation]
+
+
+@pytest.mark.parametrize(
+    "line, read, translation",
+    [
+        ("3 file(s)", "3 files", "3 Datei(en)"),
+        ("the <b>file(s)</b> (red) and files", "the files red and files", "der <b>Datei(en)</b> (rot) und Dateien"),
+        ("the book(s)", "the books", "der Bücher"),
+        ("the entry(ies) and child(ren)", "the entries and children", "der entry(ies) und Kind(er)"),
+        ("the plugin(s)", "the plugins", "der plugin(s)"),
+        ("the sin(x) and `file(s)`", "the q and xx", "der sin(x) und `file(s)`"),
+    ],
+)
+def test_a_plural_in_brackets_gets_the_target_languages_ending(translator, monkeypatch, line, read, translation):
+    monkeypatch.setitem(DICTIONARY, "books", "Bücher")
+    monkeypatch.setitem(DICTIONARY, "children", "Kinder")
+    assert shown(translator, line) == [read] and translator().translate([line]) == [translation]
+
+
+def test_a_plural_in_brackets_is_found_in_other_languages(translator):
+    assert translator(Scripted("the:0 files:1"), "de", "en").translate(["die Datei(en)"]) == ["the file(s)"]
+
+
+@pytest.mark.parametrize(
+    "line, parts, translation",
+    [
+        *((f"Dog {mark} Cat {mark} Man", ["dog", "cat", "man"], f"Hund {mark} Katze {mark} Mann")
+          for mark in (">", "»", "›", "->", "::", "/")),
+        ("<a>Dog</a> &raquo; <a>Cat</a>", ["dog", "cat"], "<a>Hund</a> &raquo; <a>Katze</a>"),
+        ("« Dog | Cat »", ["dog", "cat"], "« Hund | Katze »"),
+        ("The man sees File > Save.", ["the man sees file", "save ."], "Der Mann sieht Datei > Speichern."),
+        ("A « dog » runs", ["a dog runs"], "Ein „Hund“ läuft"),
+        ("dog > cat", ["dog x cat"], "Hund > Katze"),
+    ],
+)
+def test_the_steps_of_a_menu_are_translated_apart(translator, line, parts, translation):
+    assert shown(translator, line) == parts and translator().translate([line]) == [translation]
 
 
 def test_a_comma_of_the_models_own_stays_outside_a_pair(translator):

@@ -23,7 +23,7 @@ def restore_units(draft: Draft, numbers: NumberStyle) -> None:
     for right, wrong in reversed(list(swapped(wanted, target.find(text)))):
         if right.unit.kind == MAGNITUDE and numbers.regroups:
             continue
-        name, written = target.name(right.unit, right.count), text[slice(*wrong.span)]
+        name, written = target.name(right.unit, right.value), text[slice(*wrong.span)]
         if name and _replace(draft, wrong.span, name.upper() if written.isupper() and text.isupper() else name):
             draft.repairs.append(f"wrote {name} for {written}")
         elif not name:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import regex
 
 from mtkit.system.reading.frames import Piece
+from mtkit.system.reading.optional_plurals import bracket_edits
 from mtkit.system.spans.kept import FRAME, Fixed
 from mtkit.system.spans.masking import Source
 from mtkit.system.tags.correspondence import SpanPair, correspond
 from mtkit.system.tags.markup import CLOSING, Markup
 from mtkit.system.tags.placement import place_tags
-from mtkit.text.spans import Span
+from mtkit.text.spans import Span, edited, mover
 from mtkit.text.typography import FULL_WIDTH, Typography
 
 # A sentence with more is cut into parts with half as many.
@@ -34,10 +35,10 @@ class Rendition(NamedTuple):
 class Paragraph:
     def __init__(
         self, markup: Markup, fixed: Sequence[Fixed], split: Callable[[str], list[Span]] | None, line: int,
-        pieces: Callable[[str, Span, Sequence[Fixed]], Iterable[Piece]] | None = None,
+        pieces: Callable[[str, Span, Sequence[Fixed]], Iterable[Piece]] | None = None, plurals: Sequence[Fixed] = (),
     ) -> None:
         """Without `split` the whole text is one sentence, and without `pieces` a sentence has no frame."""
-        self.markup, self.fixed = markup, fixed
+        self.markup, self.fixed, self._plurals = markup, fixed, plurals
         sentences = _sentence_spans(markup, fixed, split)
         self._pieces = [piece for span in sentences for piece in pieces(markup.text, span, self._fixed_in(span))] \
             if pieces else [Piece(span, False) for span in sentences]
@@ -50,8 +51,9 @@ class Paragraph:
 
     @property
     def needs_links(self) -> bool:
-        """Whether a tag stands inside a sentence."""
-        return any(span.start < tag.position < span.end for span in self.spans for tag in self.markup.tags_within(span))
+        """Whether a tag stands inside a sentence, or a word had an optional plural."""
+        inner = (span.start < tag.position < span.end for span in self.spans for tag in self.markup.tags_within(span))
+        return bool(self._plurals) or any(inner)
 
     def assemble(self, renditions: Sequence[Rendition], typography: Typography) -> str:
         source, text, position = self.markup.text, "", 0
@@ -69,6 +71,12 @@ class Paragraph:
             text += rendition.text
             position, follows_frame = span.end, is_frame
         text += source[position:]
+        if self._plurals:
+            edits = bracket_edits(self._plurals, source, text, [*links, *fixed], typography.language)
+            text, moved = edited(text, edits), mover(edits)
+            sentences, links, fixed = ([(left, Span(*map(moved, right))) for left, right in pairs]
+                                       for pairs in (sentences, links, fixed))
+            anchors = {tag: moved(place) for tag, place in anchors.items()}
         if not self.markup.tags:
             return self.markup.escape(text)
         return place_tags(self.markup, correspond(self.markup, text, sentences, links, fixed, anchors))

@@ -47,7 +47,7 @@ class Measure(NamedTuple):
     unit: Unit
     span: Span  # of its name
     digits: str  # of the number before it, even if that is spelt out; empty if there is none
-    count: Decimal | None  # that number, unless a magnitude follows it
+    value: Decimal | None  # of that number, unless a magnitude follows it
 
 
 class Measures:
@@ -63,19 +63,19 @@ class Measures:
             span = Span(tokens[run.start].start(), tokens[run[-1]].end())
             joint = words[max(magnitude_end, 0) : run.start] if run.start - magnitude_end <= LONGEST_JOINT else None
             if joint is not None and all(len(word) <= 2 and not word.isdecimal() for word in joint):
-                digits, count = found[-1].digits, None  # as in "2 millions d'hectares"
+                digits, value = found[-1].digits, None  # as in "2 millions d'hectares"
                 if unit.kind == MAGNITUDE:  # "3 thousand million" may rightly become one other word.
                     digits, found[-1] = "", found[-1]._replace(digits="")
             else:
-                digits, count = self._number_ending(words[max(0, run.start - LONGEST_SPELLING - 1) : run.start])
-            found.append(Measure(unit, span, digits, count))
+                digits, value = self._number_ending(words[max(0, run.start - LONGEST_SPELLING - 1) : run.start])
+            found.append(Measure(unit, span, digits, value))
             magnitude_end = run.stop if unit.kind == MAGNITUDE else -1 - LONGEST_JOINT
         return found
 
-    def name(self, unit: Unit, count: Decimal | None) -> str | None:
+    def name(self, unit: Unit, value: Decimal | None) -> str | None:
         """In the form that follows that number, if the language has a name for it."""
         names = self._long_names.get(unit, {})
-        return names.get("other" if count is None else self._facts.plural_category(count), names.get("other"))
+        return names.get("other" if value is None else self._facts.plural_category(value), names.get("other"))
 
     def _named(self, keys: Sequence[str]) -> Iterator[tuple[range, Unit]]:
         end = 0
