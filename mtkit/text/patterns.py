@@ -46,6 +46,10 @@ PLACEHOLDER = "|".join([
     r"[$%#]\{[^{}]{1,200}\}|\$\([A-Za-z_]\w*\)|(?<!\w)\$[A-Za-z_]\w*\$?",  # shell, Ruby, Xcode, Chrome
     rf"\{{{_FIELD}\}}",  # str.format, ICU, .NET
 ])
+COUNT = (  # a placeholder that is filled with a whole number
+    r"%(?:\d\$|\(\w+\))?['I,]?(?:hh?|ll?|[zjt])?[diu]|%<PRI[diu]\w+>|%L?n"
+    r"|(?:%\(|[%$]?\{+\s*)(?i:n|num|number|count)(?:\)s|(?:, ?number|:d)?\s*\}+)"
+)
 ENTITY = r"&(?:[A-Za-z][A-Za-z0-9.]{1,40}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 
 CODE = r"(?<!`)(?P<ticks>`{1,3})(?![`\s])[^`\n]{1,500}(?<!\s)(?P=ticks)(?!`)"

@@ -10,8 +10,7 @@ from mtkit.text import patterns
 
 _PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
-_COUNT = re.compile(r"%(?:\d\$|\(\w+\))?['I,]?(?:hh?|ll?|[zjt])?[diu]|%<PRI[diu]\w+>|%L?n"
-                    r"|(?:%\(|[%$]?\{+\s*)(?i:n|num|number|count)(?:\)s|(?:, ?number|:d)?\s*\}+)")
+_COUNT = re.compile(patterns.COUNT)
 # Anything else beside a number could make it part of a code, a range or a list mark.
 _FREE = r"(?<![^\s(>]){}(?=[.,:!?)]?(?:\s+[^\s\d]|\s*$|</)|-[^\W\d]{})"
 _IN_NUMBER = r"[.,٫٬'’\s]?"

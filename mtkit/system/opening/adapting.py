@@ -20,7 +20,8 @@ def adapt_to(model: Capabilities, chain: TextChain, exact_terms: bool) -> tuple[
     # A network that has learnt to use hints writes better around them, even where the listed form is then demanded.
     gives_hints = model.reads_hints and not (exact_terms and model.reads_text)
     showing = Showing(chain.preparation is not None, model.constraints != "free", chain.reads_raw_text,
-                      can_read or (lambda text: False), model.reads_text, gives_hints)
+                      can_read or (lambda text: False), model.reads_text, gives_hints,
+                      samples_counts=model.reads_text and not model.reads_examples)  # Examples keep their "%d".
     if can_read and chain.reads_raw_text and not chain.preparation and not model.reads_text:
         # Its training text was not normalised, and may have had only curly apostrophes. Asking loads the tokeniser.
         sample = _WITH_APOSTROPHE.get(base_language(chain.source_language), "'")

@@ -14,6 +14,7 @@ import regex
 
 from mtkit.system.reading.dashes import dash_edits
 from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, TERM, Fixed
+from mtkit.text import patterns
 from mtkit.text.normalizing import plain_marks
 from mtkit.text.spans import Edit, Span
 from mtkit.text.typography import final_marks
@@ -26,7 +27,7 @@ UNLEARNT_LETTERS = "XQ"  # For other models, the shorter the better. Hardly a la
 LARGEST_SHOWN = 12  # Small numbers govern the grammar around them, and every corpus has them.
 LONGEST_FIGURE = 20  # characters; a longer one is hidden
 
-_COUNT = regex.compile(r"%(?:\d\$|\(\w+\))?'?\d*(?:\.\d+)?(?:hh?|ll?|[zjtL])?[diuf](?:%%)?")
+_COUNT = regex.compile(patterns.COUNT + r"|%(?:\d\$|\(\w+\))?'?\d*(?:\.\d+)?(?:hh?|ll?|[zjtL])?[diuf](?:%%)?")
 _NAME_OR_CODE = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*")
 _SHORT_MAGNITUDE = regex.compile(r"(?:bn|(?<=\p{Sc}[\d.,]{1,9})(?:mn?|tn))\b")
 _MAGNITUDES = {"m": "million", "b": "billion", "t": "trillion"}
@@ -61,6 +62,7 @@ class Showing:
     can_read: Callable[[str], bool]  # a piece of raw text
     is_pretrained: bool = False  # on so much text that it can carry numbers by itself
     gives_hints: bool = False  # for terms, in a first search
+    samples_counts: bool = False  # It reads a number for "%d", since it would take a letter for a name: "X-Dateien".
     apostrophe: Callable[[], str] = lambda: "'"  # as the model's training text had it
     is_own_word: Callable[[str, Fixed], bool] = lambda text, term: True  # whether the model would write a term anyway
 
@@ -77,11 +79,14 @@ class Showing:
         if self.has_learnt_stand_ins:
             numbers, others = (cycle([word for word in words if word not in taken] or words)
                                for words in (FOR_NUMBERS, FOR_OTHERS))
-        shown = []
+        shown, samples = [], (str(number) for number in count(LARGEST_SHOWN + 1) if str(number) not in text)
         for item in fixed:
             is_strict = item.span in lost if self.is_pretrained and lost else strict
             if item.kind == TERM and self.gives_hints and not is_strict:
                 shown.append(Shown(None, is_forced=True, is_hint=True))
+                continue
+            if self.samples_counts and item.kind == PLACEHOLDER and counts_something(item) and not is_strict:
+                shown.append(Shown(next(samples), is_forced=False))
                 continue
             is_hidden = self._hides(text, item, is_strict)
             is_free = self.avoids_constraints and self.reads_raw_text and not is_strict and (
