@@ -43,6 +43,7 @@ EXACT = {
     "Delete {count} files?": "Löschen Sie {count} Dateien?",
     "%d package(s) will be removed.": "%d Paket(e) werden entfernt.",
     "Go to Settings > Privacy.": "Gehen Sie zu Einstellungen > Privatsphäre.",
+    "archive has no newlines in header": "Archiv hat keine neuen Zeilen im Kopf",
     "Size: %dx%d": "Größe: %dx%d",
     "_All Pages": "_Alle Seiten",
     "@little_girl loves #dogs on her iPhone :)": "@little_girl liebt #dogs auf ihrem iPhone :)",

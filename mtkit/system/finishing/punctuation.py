@@ -36,6 +36,7 @@ class Punctuator:
             first.text = ""
             if draft.prepared.source.text[:1].isupper() and not rest[0].fixed:
                 rest[0].text = capitalize(rest[0].text, self._target.language)
+        _drop_first_hyphen(draft)
         _type_dashes(draft)
         self._end_as_source(draft)
         draft.words = [word for word in draft.words if word not in closing] + closing
@@ -103,6 +104,13 @@ class Punctuator:
         if wanted and not any(wanted in word.text for word in words):
             words[0].gap = ""
             draft.words.insert(0, Word([], text=wanted))
+
+
+def _drop_first_hyphen(draft: Draft) -> None:
+    """A model may take a source that starts in lower case for the end of a compound, and write "-Tabelle"."""
+    first = next((word for word in draft.words if word.text), None)
+    if first and first.text[0] == "-" and not first.fixed and draft.prepared.source.text[0].isalpha():
+        first.text = first.text[1:] if draft.text()[1:2].isalpha() else first.text
 
 
 def _type_dashes(draft: Draft) -> None:

@@ -184,7 +184,7 @@ class Draft:
             is_named = scale and numbers.target.currencies.get(tokens[own[-1]].lower()) == amount[1]
             sign = figures.currency_name(tokens[own.start : own.stop]) if is_named else amount[1]
             gap = "" if scale == "-" else " "
-            run, form = range(run.start, own.stop), gap.join(filter(None, [amount[2], scale, sign]))
+            run, form = range(run.start, own.stop), gap.join(filter(None, [amount[2].replace(amount[1], ""), scale, sign]))
         else:
             del self.words[own.start - (tokens[own.start - 1 : own.start] == ["-"]) : own.stop]
             source = self.prepared.request.tokens[slot.tokens.start : slot.tokens.stop]
