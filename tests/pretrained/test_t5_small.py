@@ -57,6 +57,8 @@ EXACT = {
     "They paid the $100 fee.": "Sie bezahlten die 100-Dollar-Gebühren.",
     "They think that £20m is a good price.": "Sie halten 20 Millionen Pfund für einen guten Preis.",
     "It was worth $3m.": "Es lag im Wert von 3 Millionen Dollar.",
+    "My father died at the age of forty-nine.": "Mein Vater starb im Alter von 49 Jahren.",
+    "Prices rose from $3–$5 million.": "Die Preise sind von 3–5 Millionen Dollar gestiegen.",
     "He is six feet tall.": "Er ist sechs Fuß hoch.",
     "The room has 400 square feet.": "Das Zimmer hat 400 Quadratfuß.",
     "It has a very low carbon footprint.": "Es hat einen sehr niedrigen CO2-Fußabdruck.",

@@ -297,7 +297,7 @@ def test_numbers_are_not_joined_across_a_line_break(translator):
     ("Paid $1.5 million.", "bezahlte:0 1,5:2 Millionen:3 Euro:1 .:4", "Bezahlte 1,5 Millionen $."),
     ("Paid $1.5 million.", "bezahlte:0 1,5:2 Millionen:3 Dollar:1 .:4", "Bezahlte 1,5 Millionen Dollar."),
     ("Paid $1.5 million.", "bezahlte:0 $:1 1.5:2 Millionen:3 Dollar:1 .:4", "Bezahlte 1,5 Millionen Dollar."),
-    ("Paid $3–$5 million.", "bezahlte:0 x:1 Millionen:2 Dollar:1 .:3", "Bezahlte 3–5 Millionen Dollar."),
+    ("Just 5 per cent, 7%.", "nur:0 5:1 %:2 ,:4 7:5 %:6 .:7", "Nur 5 %, 7%."),
     ("Rose 7.8%.", "stieg:0 7,8:1 Prozent:2 .:3", "Stieg 7,8%."),
     ("Sold 14 thousand.", "verkaufte:0 14:1 000:2 .:3", "Verkaufte 14 000."),
 ])

@@ -141,7 +141,7 @@ class Draft:
             # "ein" is also an article, so only a word that is linked to the number counts.
             linked = [token if word.sources.intersection(slot.tokens) or value > 1 else ""
                       for token, word in zip(tokens, self.words, strict=True)]
-            run = numbers.target.find_spelt(value, linked)
+            run = numbers.target.spelt.find(value, linked)
         if run and has_sign:
             self._join_amount(run, slot, numbers)
         elif run:
@@ -183,8 +183,8 @@ class Draft:
             # After a word such as "million", and in a compound, the currency's name reads better than its sign.
             is_named = scale and numbers.target.currencies.get(tokens[own[-1]].lower()) == amount[1]
             sign = figures.currency_name(tokens[own.start : own.stop]) if is_named else amount[1]
-            gap = "" if scale == "-" else " "
-            run, form = range(run.start, own.stop), gap.join(filter(None, [amount[2].replace(amount[1], ""), scale, sign]))
+            gap, digits = "" if scale == "-" else " ", amount[2].replace(amount[1], "")  # A range may have it twice.
+            run, form = range(run.start, own.stop), gap.join(filter(None, [digits, scale, sign]))
         else:
             del self.words[own.start - (tokens[own.start - 1 : own.start] == ["-"]) : own.stop]
             source = self.prepared.request.tokens[slot.tokens.start : slot.tokens.stop]

@@ -20,6 +20,7 @@ from mtkit.system.finishing.casing import follow_source_case
 from mtkit.system.finishing.punctuation import LOST_PAIR, Punctuator
 from mtkit.system.finishing.quotations import COPIED_QUOTATION, copies_quotation
 from mtkit.system.finishing.spacing import follow_source_spacing, keep_marks_at_placeholders
+from mtkit.system.finishing.spelt_numbers import CHANGED_NUMBER, changed_numbers
 from mtkit.system.finishing.units import restore_units
 from mtkit.system.opening.text_chain import TextChain
 from mtkit.system.search.draft import Draft
@@ -35,7 +36,7 @@ from mtkit.text.typography import Typography
 
 SECOND_SEARCH_CANDIDATES = 5
 MOST_FORCED = 7  # spans; a network's search for more is slow, and no better than mending
-OF_MARKS = {LOST_PAIR, COPIED_QUOTATION}  # faults that come of the marks that a pretrained model is shown
+OF_SHOWING = {LOST_PAIR, COPIED_QUOTATION, CHANGED_NUMBER}  # faults that showing the source in another way can cure
 
 
 class SentenceSearch:
@@ -77,12 +78,12 @@ class SentenceSearch:
         ranked = self._drafts(prepared, results, own_words)
         again = [index for index, drafts in enumerate(ranked) if not drafts or self._may_improve(drafts[0])]
         if again:
-            failed = [sources[i]._replace(lost=ranked[i][0].lost) if ranked[i] else sources[i] for i in again]
+            failed = [self._after(ranked[i][0], sources[i]) if ranked[i] else sources[i] for i in again]
             prepared = list(map(suggest, prepare(failed, self._chain, showing, True), map(phrases.__getitem__, again)))
             requests = [replace(asked[index], tokens=one.request.tokens, constraints=one.request.constraints,
                                 suggestions=one.request.suggestions,
                                 may_copy=any(COPIED_QUOTATION in draft.faults for draft in ranked[index][:1]),
-                                avoids_loops=any(set(draft.faults) - OF_MARKS for draft in ranked[index][:1]))
+                                avoids_loops=any(set(draft.faults) - OF_SHOWING for draft in ranked[index][:1]))
                         for index, one in zip(again, prepared, strict=True)]
             wider = replace(options, nbest=max(options.nbest, SECOND_SEARCH_CANDIDATES))
             results = self._decoder.decode(requests_for(self._model, requests), wider)
@@ -93,6 +94,11 @@ class SentenceSearch:
             for draft in (draft for drafts in ranked for draft in drafts):
                 restore_units(draft, self._numbers)
         return [_soundest(drafts)[: options.nbest] for drafts in ranked]
+
+    def _after(self, draft: Draft, source: Source) -> Source:
+        """For a second search."""
+        spelt = changed_numbers(draft, self._numbers) if self._numbers and CHANGED_NUMBER in draft.faults else []
+        return source._replace(fixed=sorted([*source.fixed, *spelt]), lost=[*draft.lost, *(one.span for one in spelt)])
 
     def _may_improve(self, draft: Draft) -> bool:
         is_crowded = self._leaves_free and len(draft.prepared.slots) > MOST_FORCED
@@ -131,7 +137,9 @@ class SentenceSearch:
         if is_raw:
             self._punctuator.punctuate(draft)
             keep_marks_at_placeholders(draft)
-        return audit(draft, self._keeper, self._language, self._numbers)
+        has_numbers = audit(draft, self._keeper, self._language, self._numbers)
+        draft.faults += [CHANGED_NUMBER] * bool(self._numbers and changed_numbers(draft, self._numbers))
+        return has_numbers
 
 
 def _unsoundness(draft: Draft) -> tuple[int, int]:
@@ -141,7 +149,8 @@ def _unsoundness(draft: Draft) -> tuple[int, int]:
 def _supersedes(second: Draft, first: Draft) -> bool:
     if first.faults == [COPIED_QUOTATION] and not first.repairs and copies_quotation(second, first.prepared.source):
         return False  # Copied even without its marks, it is a title, a command or another language.
-    return _unsoundness(second) <= _unsoundness(first)
+    is_put_right = CHANGED_NUMBER in first.faults and CHANGED_NUMBER not in second.faults
+    return is_put_right or _unsoundness(second) <= _unsoundness(first)
 
 
 def _soundest(drafts: list[Draft]) -> list[Draft]:

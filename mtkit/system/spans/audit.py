@@ -30,7 +30,7 @@ def audit(draft: Draft, keeper: Keeper, language: str, numbers: NumberStyle | No
 
     With `numbers`, they are compared by value and not by spelling.
     """
-    _remove_echoes(draft)
+    _remove_echoes(draft, numbers)
     _restore_order(draft, [fixed for fixed in draft.prepared.source.fixed if _UNNUMBERED.search(fixed.forms[0])])
     for listed in _lists(draft, numbers) if numbers else ():
         _restore_order(draft, listed)
@@ -62,7 +62,7 @@ def _loose_numbers(draft: Draft, numbers: NumberStyle | None) -> list[str]:
         if word := next((word for word in own if copy.search(word.text)), None):
             word.text = copy.sub(lambda _, form=form: form, word.text, 1)
         elif (numbers and (value := value_of(written, numbers.source)) and value > 1
-              and numbers.target.find_spelt(value, [word.text for word in own])):
+              and numbers.target.spelt.find(value, [word.text for word in own])):
             continue
         owed.append(form)
     return owed
@@ -76,7 +76,7 @@ def _says_what_source_does(found: Fixed, draft: Draft, numbers: NumberStyle) -> 
     words = _WORD.findall(source.text)
     figures = text[slice(*found.span)], text[found.span.start : quantity_at(text, found.span.start, numbers.target)]
     values = (value for figure in figures if (value := value_of(figure, numbers.target)) is not None)
-    return any(numbers.source.find_spelt(value, words) for value in values)
+    return any(numbers.source.spelt.find(value, words) for value in values)
 
 
 def _lists(draft: Draft, numbers: NumberStyle) -> Iterator[list[Fixed]]:
@@ -132,7 +132,7 @@ def _orphan(draft: Draft, word: Word) -> str:
     return next((text for text in texts if text.replace("-", "").isalpha() and text != word.text), "")
 
 
-def _remove_echoes(draft: Draft) -> None:
+def _remove_echoes(draft: Draft, numbers: NumberStyle | None) -> None:
     """Take out a stand-in that the model repeated, and signs of its own that would break a format string."""
     source = draft.prepared.source
     is_format = any(fixed.kind != NUMBER and _PLACEHOLDER.search(fixed.forms[0]) for fixed in source.fixed)
@@ -141,6 +141,9 @@ def _remove_echoes(draft: Draft) -> None:
     watched.update(FORMAT_SIGNS * is_format)
     spare = Counter(source.text)
     spare.subtract("".join(source.text[slice(*fixed.span)] for fixed in source.fixed))
+    if numbers and "%" in watched and not is_format:  # "85 per cent" may become "85 %".
+        names = set(numbers.source.unit_names("concentr-percent", "long").values())
+        spare["%"] += sum(source.text.replace(" ", "").count(name.replace(" ", "")) for name in names)
     for word in draft.words:
         if word.fixed:
             continue

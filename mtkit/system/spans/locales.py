@@ -1,6 +1,6 @@
-"""What Unicode's CLDR says about how a language writes quantities, through Babel and its rules for spelling numbers."""
+"""What Unicode's CLDR says about how a language writes quantities, through Babel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, cached_property
@@ -9,14 +9,12 @@ from typing import Any
 import regex
 
 from mtkit.formats.languages import base_language, language_code
+from mtkit.system.spans.spelt import SpeltNumbers
 
-_NOT_LETTERS = regex.compile(r"[\W\u00ad]+")
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 # CLDR has each in one script only, and Korean and English readers also meet them.
 _MORE_MAGNITUDES = {"zh": {"萬": 10**4, "億": 10**8, "百万": 10**6, "千万": 10**7}, "en": {"bn": 10**9}}
 _CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
-LARGEST_SPELT = 10**12
-LONGEST_SPELLING = 8  # words
 
 
 class LocaleFacts:
@@ -24,6 +22,7 @@ class LocaleFacts:
 
     def __init__(self, language: str) -> None:
         self._label, self.language = language, base_language(language)
+        self.spelt = SpeltNumbers(self.language)
 
     @cached_property
     def separators(self) -> tuple[str, str] | None:
@@ -102,46 +101,12 @@ class LocaleFacts:
     def plural_category(self, count: Decimal) -> str:
         return str(self._locale.plural_form(int(count) if count == int(count) else count))
 
-    def value_of_spelt(self, words: Sequence[str]) -> int | None:
-        """Of a number up to a hundred, or a round one up to a thousand."""
-        return self._spelt_values.get(_NOT_LETTERS.sub("", "".join(words)).casefold())
-
-    def find_spelt(self, value: Decimal, words: list[str]) -> range | None:
-        """The words, if any, that spell the value as a cardinal or an ordinal number."""
-        spellings = self._spellings(int(value)) if value == value.to_integral() and value < LARGEST_SPELT else ()
-        keys = [_NOT_LETTERS.sub("", word).casefold() for word in words]
-        runs = (range(start, start + size) for size in range(1, LONGEST_SPELLING + 1)
-                for start in range(len(keys) - size + 1) if keys[start] and keys[start + size - 1])
-        joiners = {"and", "et"}  # "two hundred and five" is as good as "two hundred five".
-        return next((run for run in runs if spellings and (
-            "".join(keys[run.start : run.stop]) in spellings
-            or "".join(key for key in keys[run.start : run.stop] if key not in joiners) in spellings)), None)
-
-    @cached_property
-    def _spelt_values(self) -> dict[str, int]:
-        numbers = [*range(1, 100), *range(100, 1001, 100)]
-        return {spelling: number for number in numbers for spelling in self._spellings(number, ["CARDINAL"])}
-
     @cached_property
     def _unit_patterns(self) -> Any:
         from babel.localedata import LocaleDataDict, load
 
         data: Any = load(str(self._locale)) if self._locale else {"unit_patterns": {}}
         return LocaleDataDict(data)["unit_patterns"]
-
-    def _spellings(self, number: int, purposes: Sequence[str] = ("CARDINAL", "ORDINAL", "YEAR")) -> set[str]:
-        from unicode_rbnf import FormatPurpose
-
-        spelt: set[str] = set()
-        for purpose in (FormatPurpose[name] for name in purposes):
-            with suppress(Exception):  # It raises many kinds, each saying that the language has no such rule.
-                spelt.update(_speller(self.language).format_number(number, purpose).text_by_ruleset.values())
-        if number >= 100:  # "a hundred", "tausend"
-            spelt |= {text.removeprefix("one ").removeprefix("ein") for text in spelt}
-        if self.language == "en":
-            spelt |= {text.removesuffix("y") + "ies" for text in spelt if text.endswith("ty")}
-            spelt |= {"dozen"} if number == 12 else {"twice"} if number == 2 else set()
-        return {_NOT_LETTERS.sub("", text).casefold() for text in spelt}
 
     @cached_property
     def _locale(self) -> Any:
@@ -156,13 +121,6 @@ class LocaleFacts:
 @cache
 def facts_of(language: str) -> LocaleFacts:
     return LocaleFacts(language)
-
-
-@cache
-def _speller(language: str) -> Any:
-    from unicode_rbnf import RbnfEngine
-
-    return RbnfEngine.for_language({"nb": "no"}.get(language, language))
 
 
 def _strings(value: Any) -> Iterator[str]:

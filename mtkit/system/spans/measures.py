@@ -11,6 +11,7 @@ import regex
 
 from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.numbers import FIGURE, value_of
+from mtkit.system.spans.spelt import LONGEST_SPELLING
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
@@ -31,7 +32,7 @@ _MORE_NAMES = {
 }
 _NO_SYMBOLS = frozenset({"in", "a"})  # They are far more often words.
 SHORTEST_STEM, LONGEST_ENDING = 4, 2  # letters
-LONGEST_NAME, LONGEST_SPELLING, LONGEST_JOINT = 6, 3, 2  # tokens
+LONGEST_NAME, LONGEST_JOINT = 6, 2  # tokens
 
 _TOKEN = regex.compile(rf"(?V1){FIGURE.pattern}|[[\p{{L}}\p{{M}}]--[{patterns.UNSPACED}]]+(?:[²³]|[23]\b)?|\S\p{{M}}*")
 _WORD_START = re.compile(rf"([a-z]{{1,{SHORTEST_STEM}}})[a-z]*")
@@ -67,7 +68,7 @@ class Measures:
                 if unit.kind == MAGNITUDE:  # "3 thousand million" may rightly become one other word.
                     digits, found[-1] = "", found[-1]._replace(digits="")
             else:
-                digits, value = self._number_ending(words[max(0, run.start - LONGEST_SPELLING - 1) : run.start])
+                digits, value = self._number_ending(text, tokens[max(0, run.start - LONGEST_SPELLING) : run.start])
             found.append(Measure(unit, span, digits, value))
             magnitude_end = run.stop if unit.kind == MAGNITUDE else -1 - LONGEST_JOINT
         return found
@@ -91,12 +92,13 @@ class Measures:
         stems = [last, *(last[:-cut] for cut in range(1, LONGEST_ENDING + 1) if len(last) - cut >= SHORTEST_STEM)]
         return next(filter(None, (self._units.get((*first, stem)) for stem in stems)), None)
 
-    def _number_ending(self, words: Sequence[str]) -> tuple[str, Decimal | None]:
-        words = words[:-1] if words and words[-1] == "-" else words
-        if words and words[-1][-1].isdecimal() and not words[-1][0].isalpha():
-            return "".join(filter(str.isdecimal, words[-1])), value_of(words[-1], self._facts)
-        values = (self._facts.value_of_spelt(words[start:]) for start in range(len(words)) if words[-1].isalpha())
-        value = next(filter(None, values), None)
+    def _number_ending(self, text: str, tokens: Sequence[regex.Match]) -> tuple[str, Decimal | None]:
+        if not (tokens := tokens[:-1] if tokens and tokens[-1][0] == "-" else tokens):
+            return "", None
+        if FIGURE.fullmatch(last := tokens[-1][0]):
+            return "".join(filter(str.isdecimal, last)), value_of(last, self._facts)
+        before = text[tokens[0].start() : tokens[-1].end()]
+        value = next((value for span, value in self._facts.spelt.numbers(before) if span.end == len(before)), None)
         return (str(value), Decimal(value)) if value else ("", None)
 
     @cached_property

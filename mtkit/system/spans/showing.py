@@ -85,6 +85,9 @@ class Showing:
             if item.kind == TERM and self.gives_hints and not is_strict:
                 shown.append(Shown(None, is_forced=True, is_hint=True))
                 continue
+            if item.kind == NUMBER and text[item.span.start].isalpha() and item.forms[0].isdecimal():  # spelt out
+                shown.append(Shown(next(numbers) if self.has_learnt_stand_ins else item.forms[0], is_forced=True))
+                continue
             if self.samples_counts and item.kind == PLACEHOLDER and counts_something(item) and not is_strict:
                 shown.append(Shown(next(samples), is_forced=False))
                 continue
