@@ -259,6 +259,8 @@ def test_a_term_takes_the_place_of_the_models_word(translator):
             "Der Hund läuft weit weg",
             ["repeats itself"],
         ),
+        ("The published", ["die:0 erschienenen:1"], "Die erschienenen", []),
+        ("The published", ["die:0 erschienenenenen:1"], "Die erschien", ["repeats itself"]),
         ("It is very very very red", ["sehr:2 sehr:3 sehr:4 rot:5 ist:1 es:0"], "Sehr sehr sehr rot ist es", []),
         (
             "Dog",

@@ -17,7 +17,8 @@ STEM = 3  # letters; the translation of one word needs no two that start alike
 SHORT_SOURCE = 3  # words; its translation needs no word twice
 
 WORD = regex.compile(r"[\p{L}\p{M}]+")
-_STUTTER = regex.compile(r"(\p{L}{2,6}?)\1{2,}|(\p{L})\2{4,}", regex.IGNORECASE)
+# Two letters may come three times, as in "erschienenen".
+_STUTTER = regex.compile(r"(?|(\p{L}{2})\1{3,}|(\p{L}{3,6}?)\1{2,})|(\p{L})\2{4,}", regex.IGNORECASE)
 _UNSPACED = regex.compile(f"[{patterns.UNSPACED}]")
 _SYLLABLES = regex.compile(r"[\p{Han}\p{Hangul}]")  # Each says as much as three letters.
 
