@@ -80,6 +80,7 @@ TELEPHONE = (
     r"(?<![\w+])(?:\+\d{1,4}(?:[ .-]?\(\d{1,5}\)|[ .-]\d{1,8}|\d{6,12}){1,7}|\(\d{2,5}\) ?\d{3,4}[ -]?\d{3,4}"
     r"|1-8\d\d(?:-[A-Z\d]{1,10}){1,3}\b)"  # 1-800-FLOWERS
 )
+TIME_ZONE = r"(?:UTC|GMT|BST|CES?T|[ECMP][SD]T)\b"
 _ASCII_END = r"(?![A-Za-z0-9À-ž_])"
 _SUBDIVISION = r"\((?:\d{1,3}[a-z]?|[A-Za-z]|[ivx]{2,5})\)"
 IDENTIFIER = "|".join([
@@ -93,7 +94,7 @@ IDENTIFIER = "|".join([
         rf"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+{_ASCII_END}",  # snake_case
         rf"(?:[A-Za-z]++|[A-Z]++-)\d[A-Za-z0-9]*+(?:[.-](?:\d|[A-Z]++\d)[A-Za-z0-9]*+)*{_ASCII_END}",  # mp3, B-52, v1.2
         rf"\d++(?:[A-Z]|[a-z]++\d)[A-Za-z0-9]*+(?:-[A-Za-z]*+\d[A-Za-z0-9]*+)*{_ASCII_END}",  # 5G, 0x1F, 1920x1080
-        r"(?<=\d(?:\s?(?i:[ap]\.?m\.?))?\s)(?:UTC|GMT|BST|CES?T|[ECMP][SD]T)\b",  # the zone of a time
+        rf"(?<=\d(?:\s?(?i:[ap]\.?m\.?))?\s){TIME_ZONE}",
         r"[A-Z][A-Za-z]*+[™®℠]",  # a trade mark
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",

@@ -290,6 +290,23 @@ def test_a_term_takes_the_place_of_a_compounds_head(translator, monkeypatch):
     assert translator().translate(["The sandy beach."], [[("beach", "Gestade")]]) == ["Der Sand-Gestade."]
 
 
+@pytest.mark.parametrize("line, translation", [("%s<br/>Dog", "%s<br/>Hund"), ("Cat<br/>Dog", "Katze<br/>Hund")])
+def test_a_break_parts_sentences_that_no_space_does(translator, line, translation):
+    assert translator(target="ja").translate([line]) == [translation]
+
+
+@pytest.mark.parametrize("line", ["<b>(red)%s</b> (>) <b>dog</b>", "dog > <b>{count} (red)</b> cat"])
+@given(seed=st.integers(0, 1000))
+def test_no_tag_enters_a_placeholder_that_is_joined_to_a_sign(translator, line, seed):
+    [text] = translator(Unruly(seed)).translate([line])
+    assert "%s" in text or "{count}" in text
+
+
+def test_a_time_keeps_its_zone(translator):
+    [text] = translator(Scripted("um:0 9:1 am:2 läuft:4")).translate(["At 9 am EST he runs"])
+    assert "EST" in text
+
+
 def test_numbers_are_not_joined_across_a_line_break(translator):
     assert translator().translate(["17,542<br/>32,000<br/>3,508"]) == ["17.542<br/>32.000<br/>3.508"]
 

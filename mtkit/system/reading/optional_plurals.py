@@ -35,12 +35,11 @@ def bracket_edits(
     plurals: Sequence[Fixed], source: str, target: str, links: Sequence[tuple[Span, Span]], language: str
 ) -> list[Edit]:
     """For the longest word that is linked to each. A plural that is more than an ending stays as it is."""
-    words, links, edits = list(_WORD.finditer(target)), sorted(links), {}
+    links, edits = sorted(links), {}
     for (start, end), _, [written] in plurals:
         own = links[bisect_left(links, start, key=lambda link: link[0].start) :
                     bisect_left(links, end, key=lambda link: link[0].start)]
-        linked = [word for _, span in own for word in words[bisect_right(words, span.start, key=regex.Match.end) :
-                                                            bisect_left(words, span.end, key=regex.Match.start)]]
+        linked = [word for _, span in own for word in _WORD.finditer(target, *span)]
         if word := max(linked, key=lambda word: len(word[0]), default=None):
             edits[Span(*word.span())] = written if word[0] == source[start:end] else _bracketed(word[0], language)
     return [Edit(span, text) for span, text in sorted(edits.items())]

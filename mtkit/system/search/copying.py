@@ -1,5 +1,7 @@
 """Sentences that no model is asked about: those without words, and those in a script that it never saw."""
 
+from itertools import pairwise
+
 from mtkit.system.reading.paragraph import Rendition
 from mtkit.system.results import Sentence
 from mtkit.system.spans.kept import FOREIGN, TERM
@@ -27,8 +29,8 @@ def copied(source: Source) -> Sentence:
 def rendition_of_copy(source: Source, text: str) -> Rendition:
     moved = mover([] if text == source.text else _edits(source))
     bounds = sorted({0, len(source.text), *(bound for item in source.fixed for bound in item.span)})
-    parts = [Span(*part) for part in zip(bounds, bounds[1:], strict=False)]
-    return Rendition(text, [(part, Span(moved(part.start), moved(part.end))) for part in parts])
+    parts = {Span(*part): Span(*map(moved, part)) for part in pairwise(bounds)}
+    return Rendition(text, list(parts.items()), [(item.span, parts[item.span]) for item in source.fixed])
 
 
 def _edits(source: Source) -> list[Edit]:

@@ -98,6 +98,7 @@ class SentenceSearch:
     def _after(self, draft: Draft, source: Source) -> Source:
         """For a second search."""
         spelt = changed_numbers(draft, self._numbers) if self._numbers and CHANGED_NUMBER in draft.faults else []
+        spelt = spelt[:MOST_FORCED]
         return source._replace(fixed=sorted([*source.fixed, *spelt]), lost=[*draft.lost, *(one.span for one in spelt)])
 
     def _may_improve(self, draft: Draft) -> bool:

@@ -41,7 +41,8 @@ KINDS = list(dict.fromkeys([*PATTERNS, *RAW_PATTERNS, SYMBOL, NAME]))
 # A quick first test.
 _ONLY_WORDS = re.compile(rf"(?:[A-Za-zÀ-ÖØ-öø-ž]{{1,{MAX_WORD_CHARACTERS}}}+(?:[,.!?]? |[.!?]?$))++")
 # No span starts within these, and passing over them in one step spares trying every pattern at every letter.
-_WORD_RUN = r"(?<!\S)(?:[A-Za-zÀ-ÖØ-öø-ž]{1,30}+(?:['-][A-Za-zÀ-ÖØ-öø-ž]{1,30}+){0,2}+[,.]? )++"
+_LETTERS = "[A-Za-zÀ-ÖØ-öø-ž]{1,30}+"
+_WORD_RUN = rf"(?<!\S)(?:(?!{patterns.TIME_ZONE}){_LETTERS}(?:['-]{_LETTERS}){{0,2}}+[,.]? )++"
 
 
 class Fixed(NamedTuple):

@@ -18,7 +18,8 @@ from mtkit.text.spans import Span
 SpanPair = tuple[Span, Span]  # in the source, in the target
 
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
-_PART = regex.compile(rf"(?V1)(?P<figure>\.?\d+(?:[.,'’{patterns.NO_BREAK_SPACES}]\d+)*)|{patterns.WORD_OR_MARK}")
+_FIGURE = rf"(?P<figure>\.?\d+(?:[.,'’{patterns.NO_BREAK_SPACES}]\d+)*)"
+_PART = rf"(?V1){patterns.PLACEHOLDER}|{_FIGURE}|{patterns.WORD_OR_MARK}"  # compiled when a span has a tag inside
 
 
 class Correspondence(NamedTuple):
@@ -46,7 +47,8 @@ def correspond(
              for part in (_parts(markup.text, target, pair) if markup.has_tag_inside(pair[0]) else [pair])]
     whole = [pair for pair in fixed if not markup.has_tag_inside(pair[0])]
     source = _Words(markup.text, [span for span, _ in whole])
-    translation = _Words(target, [span for _, span in whole])
+    # Chinese and Japanese have no space between sentences, so the last word of one may touch the next one's first.
+    translation = _Words(target, [*(span for _, span in whole), *(Span(end, end) for _, (_, end) in sentences)])
     sure = {link for left, right in fixed for link in _linked(source, left, translation, right)}
     likely = {link for left, right in links for link in _linked(source, left, translation, right)}
     copied = {link for left, right in sentences for link in _same_words(source, left, translation, right)}
@@ -66,7 +68,8 @@ def correspond(
 
 def _parts(source: str, target: str, pair: SpanPair) -> list[SpanPair]:
     """Of a span in which only figures were respelt. Otherwise the comma of 1,250 might be linked to that of a list."""
-    left, right = (list(_PART.finditer(text, *span)) for text, span in zip((source, target), pair, strict=True))
+    left, right = (list(regex.finditer(_PART, text, pos=start, endpos=end))
+                   for text, (start, end) in zip((source, target), pair, strict=True))
     parts = list(zip(left, right, strict=False))
     if len(left) != len(right) or not all(old[0] == new[0] or old["figure"] and new["figure"] for old, new in parts):
         return [pair]
@@ -79,7 +82,7 @@ class _Words:
         position = 0
         for span in [*sorted(whole), None]:
             words = _WORD.finditer(text, position, span.start if span else len(text))
-            self.spans += [Span(*match.span()) for match in words] + ([span] if span else [])
+            self.spans += [Span(*match.span()) for match in words] + ([span] if span and span.start < span.end else [])
             position = span.end if span else position
         self.texts = [text[start:end] for start, end in self.spans]
         self._starts, self._ends = [span.start for span in self.spans], [span.end for span in self.spans]
