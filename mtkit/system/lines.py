@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from mtkit.decoding.context import Session
@@ -66,8 +67,9 @@ class LineTranslator:
             part = self._as_tokens(line, glossary, number)
         else:
             text, access_key = self.reader.without_access_key(line)
-            is_stored = (lambda sentence: bool(memories.find(sentence, (), place))) if memories else None
-            part = _Line(line, self.reader.read(text, number, glossary, is_stored=is_stored), access_key)
+            is_stored = cache(lambda sentence: bool(memories.find(sentence, glossary.find(sentence), place)))
+            paragraph = self.reader.read(text, number, glossary, is_stored=is_stored if memories else None)
+            part = _Line(line, paragraph, access_key)
         if match := memories.find(part.text, part.paragraph.fixed, place):
             before, _, after = part.text.partition(part.text.strip())
             return Sentence(part.text, before + match.translation + after, match=match)

@@ -175,3 +175,13 @@ def test_the_id_chooses_in_xliff(translator, tmp_path, name, stored):
     path = write(tmp_path / "new", xliff(("state", ""), ("verb", "")))
     targets = etree.fromstring(translated_file("xliff", path, made)).iter("target")
     assert [(target.text, target[0].tag) for target in targets] == [("Offen ", "x"), ("Öffne ", "x")]
+
+
+@pytest.mark.parametrize("source, translation", [
+    ("Go to File > Save.", "Sichern Sie über das Menü."),
+    ("Note: The dog runs.", "Achtung, freilaufender Hund."),
+    ("Choose Dog → Cat.", "Wählen Sie die Katze."),
+    ("Save the file(s).", "Alles sichern."),
+])
+def test_a_stored_sentence_is_not_taken_apart_inside_a_paragraph(recalled, source, translation):
+    assert recalled(f"{source}\t{translation}", f"A dog runs. {source}") == f"Ein Hund läuft. {translation}"

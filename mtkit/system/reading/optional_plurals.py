@@ -1,14 +1,14 @@
 """A plural ending in brackets, as in "file(s)". The model reads the plural, and its word for it becomes "Datei(en)"."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import regex
 
 from mtkit.system.spans.kept import Fixed
 from mtkit.system.tags.markup import Markup
 from mtkit.text.lemmas import dictionary_form, is_word
-from mtkit.text.spans import Edit, Span
+from mtkit.text.spans import Edit, Span, mover
 
 PLURAL = "plural"  # the kind of span that such a word is while its line is taken apart
 LONGEST_ENDING = 3  # letters
@@ -17,7 +17,19 @@ _OPTIONAL = regex.compile(rf"\b(?P<stem>\p{{L}}{{3,50}}+)\((?P<ending>\p{{Ll}}{{
 _WORD = regex.compile(r"\p{L}+")
 
 
-def plural_edits(markup: Markup, fixed: Sequence[Fixed], language: str) -> Iterator[Edit]:
+def with_plurals(
+    markup: Markup, fixed: list[Fixed], language: str, spared: Collection[int]
+) -> tuple[Markup, list[Fixed]]:
+    """Each such word becomes its plural, and a span that knows how it was written. `spared` are positions."""
+    if not (edits := [edit for edit in _plural_edits(markup, fixed, language) if edit.span.start not in spared]):
+        return markup, fixed
+    moved, replaced = mover(edits), {edit.span for edit in edits}
+    spans = [*(item for item in fixed if item.span not in replaced),
+             *(Fixed(span, PLURAL, [markup.text[slice(*span)]]) for span in replaced)]
+    return markup.edited(edits), sorted(item._replace(span=Span(*map(moved, item.span))) for item in spans)
+
+
+def _plural_edits(markup: Markup, fixed: Sequence[Fixed], language: str) -> Iterator[Edit]:
     """The dictionary tells them from calls such as "sin(x)". English needs none for "plugin(s)"."""
     for match in _OPTIONAL.finditer(markup.text) if ")" in markup.text else ():
         span, stem, ending = Span(*match.span()), match["stem"], match["ending"]

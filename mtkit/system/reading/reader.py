@@ -1,18 +1,18 @@
 """Taking a line apart, in the same way whether it is to be translated or trained on."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from mtkit.decoding.capabilities import Capabilities
 from mtkit.formats.languages import base_language
 from mtkit.system.reading.access_keys import AccessKey, take_access_key
 from mtkit.system.reading.folding import fold
-from mtkit.system.reading.frames import leading_codes, list_marks, pieces
+from mtkit.system.reading.frames import Piece, leading_codes, list_marks, pieces
 from mtkit.system.reading.known_words import KnownWords
 from mtkit.system.reading.menus import menu_marks
 from mtkit.system.reading.names import NameFinder
-from mtkit.system.reading.optional_plurals import PLURAL, plural_edits
+from mtkit.system.reading.optional_plurals import PLURAL, with_plurals
 from mtkit.system.reading.paragraph import Paragraph
 from mtkit.system.reading.shown_marks import shown_marks
 from mtkit.system.spans import runs
@@ -24,7 +24,7 @@ from mtkit.system.tags.markup import OPENING, Markup, lift
 from mtkit.system.terms.glossary import Glossary
 from mtkit.text.normalizing import spelling_edits
 from mtkit.text.sentences import SentenceSplitter
-from mtkit.text.spans import Span, mover
+from mtkit.text.spans import Span
 from mtkit.text.typography import Typography
 
 SPELT_ANY_WAY = frozenset({NUMBER, "identifier", "mention"})  # The others are kept to the byte.
@@ -52,12 +52,14 @@ class Reader:
     ) -> Paragraph:
         """Args:
             paired: the kinds of paired mark to lift.
-            is_stored: whether a memory has a sentence, which then keeps its marks.
+            is_stored: whether a memory has a sentence, which then stays whole and keeps its marks.
         """
         kinds = self._keeper.kinds
         markup, fixed = self._normalized(lift(line, tags="tag" in kinds))
+        stored = {position for span in self._stored(markup.text, is_stored) for position in range(*span)}
+        fixed = [item for item in fixed if item.kind != FRAME or item.span.start not in stored]
         if "tag" in kinds:
-            markup, fixed = self._with_plurals(markup, fixed, is_stored)
+            markup, fixed = with_plurals(markup, fixed, self._language, stored)
             text = markup.text
             markup, fixed = pairs.lift_pairs(markup, fixed, self._typography, paired, self._stored(text, is_stored))
             fixed = fixed if markup.text == text else self._with_enclosed(markup, fixed)
@@ -66,7 +68,7 @@ class Reader:
         fixed = self._numbers.with_forms(text, runs.with_affixes(text, fixed, self._numbers), self._known.is_common)
         fixed = runs.joined(text, runs.with_symbols(text, fixed) if SYMBOL in kinds else fixed, markup.breaks())
         paragraph = Paragraph(markup, glossary.find(text, fixed) if glossary else fixed, self._split, number,
-                              partial(pieces, parts_sentences=not self._is_pretrained), plurals)
+                              partial(self._pieces, is_stored), plurals)
         paragraph.sources = [self._read_sentence(source, span, markup)
                              for source, span in zip(paragraph.sources, paragraph.spans, strict=True)]
         return paragraph
@@ -82,17 +84,12 @@ class Reader:
     def _stored(self, text: str, is_stored: Callable[[str], bool] | None) -> list[Span]:
         return [span for span in self._split(text) if is_stored(text[span.start : span.end])] if is_stored else []
 
-    def _with_plurals(
-        self, markup: Markup, fixed: list[Fixed], is_stored: Callable[[str], bool] | None
-    ) -> tuple[Markup, list[Fixed]]:
-        if not (edits := list(plural_edits(markup, fixed, self._language))):
-            return markup, fixed
-        stored = {position for span in self._stored(markup.text, is_stored) for position in range(*span)}
-        edits = [edit for edit in edits if edit.span.start not in stored]
-        moved, replaced = mover(edits), {edit.span for edit in edits}
-        spans = [*(item for item in fixed if item.span not in replaced),
-                 *(Fixed(span, PLURAL, [markup.text[slice(*span)]]) for span in replaced)]
-        return markup.edited(edits), sorted(item._replace(span=Span(*map(moved, item.span))) for item in spans)
+    def _pieces(
+        self, is_stored: Callable[[str], bool] | None, text: str, sentence: Span, fixed: Sequence[Fixed]
+    ) -> Iterable[Piece]:
+        if is_stored and is_stored(text[sentence.start : sentence.end]):
+            return [Piece(sentence, False)]
+        return pieces(text, sentence, fixed, parts_sentences=not self._is_pretrained)
 
     def _kept(self, markup: Markup) -> list[Fixed]:
         code = [(span, "code") for span in markup.code_spans() if "code" in self._keeper.kinds]
