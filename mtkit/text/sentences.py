@@ -71,6 +71,8 @@ class SentenceSplitter:
         word = _LAST_WORD.match(paragraph, start, end.start())[0]
         if word.isdecimal() and end.start() - start <= len(word) + 1:  # the number of an item in a list
             return False
+        if word.lower().endswith("str") and following.isdecimal():  # "Hauptstr. 5"
+            return False
         if word in ("no", "nos") and following.isdecimal():  # Moses' lists have only "No."
             return False
         if word in self._leading or word in self._trailing and not _OPENS_SENTENCE.match(paragraph, end.end()):

@@ -33,6 +33,8 @@ PAIRS = [
     ("We agree--for now", "Wir nicken -- vorerst", "We agree - for now", "Wir nicken - vorerst"),
     ("(NL) We agree", "(EN) Wir stimmen zu", "We agree", "Wir stimmen zu"),
     ("We wrote. - We agree", "Wir schrieben. - (EN) Wir nicken", "We wrote. - We agree", "Wir schrieben. - Wir nicken"),
+    ("3 file(s)", "3 Datei(en)", "3 files", "3 Dateien"),
+    ("the customers", "die Kund*innen", "the customers", "die Kund*innen"),
     ("", "", "", ""),
 ]
 

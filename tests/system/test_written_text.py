@@ -274,6 +274,25 @@ def test_a_plural_in_brackets_gets_the_target_languages_ending(translator, monke
     assert shown(translator, line) == [read] and translator().translate([line]) == [translation]
 
 
+@pytest.mark.parametrize(
+    "language, line, read",
+    [
+        *(("de", f"die Kund{mark}innen", "die kunden") for mark in ("*", ":", "_", "/", "/-")),
+        ("de", "die LehrerInnen und Mitarbeiter(innen)", "die lehrer und mitarbeiter"),
+        ("de", "ein Ärzt*in, Kund(in) oder Patient/-in", "ein arzt , kunde oder patient"),
+        ("de", "bei LinkedIn und `Kund:innen`", "bei x und q"),
+        ("fr", "les étudiant·e·s sont venu(e)s", "les étudiants sont venus"),
+        ("es", "bienvenido/a, querido(a) amigo", "bienvenido , querido amigo"),
+    ],
+)
+def test_a_word_for_both_genders_is_read_in_its_generic_form(translator, language, line, read):
+    assert shown(translator, line, source=language, target="en") == [read]
+
+
+def test_a_street_and_its_number_are_one_sentence(translator):
+    assert len(shown(translator, "Er wohnt Hauptstr. 5 und läuft.", source="de", target="en")) == 1
+
+
 def test_a_plural_in_brackets_is_found_in_other_languages(translator):
     assert translator(Scripted("the:0 files:1"), "de", "en").translate(["die Datei(en)"]) == ["the file(s)"]
 

@@ -7,6 +7,7 @@ from functools import partial
 from mtkit.decoding.capabilities import Capabilities
 from mtkit.formats.languages import base_language
 from mtkit.system.reading.access_keys import AccessKey, take_access_key
+from mtkit.system.reading.both_genders import generic_forms
 from mtkit.system.reading.folding import fold
 from mtkit.system.reading.frames import Piece, leading_codes, list_marks, pieces
 from mtkit.system.reading.known_words import KnownWords
@@ -24,7 +25,7 @@ from mtkit.system.tags.markup import OPENING, Markup, lift
 from mtkit.system.terms.glossary import Glossary
 from mtkit.text.normalizing import spelling_edits
 from mtkit.text.sentences import SentenceSplitter
-from mtkit.text.spans import Span
+from mtkit.text.spans import Edit, Span
 from mtkit.text.typography import Typography
 
 SPELT_ANY_WAY = frozenset({NUMBER, "identifier", "mention"})  # The others are kept to the byte.
@@ -44,18 +45,24 @@ class Reader:
         self._names = NameFinder(known, source_language, target_language)
 
     def without_access_key(self, line: str) -> tuple[str, AccessKey | None]:
+        if any("_" in line[start:end] for (start, end), _ in generic_forms(line, self._language)):
+            return line, None
         return take_access_key(line, self._keeper, self._known.is_word)
 
     def read(
         self, line: str, number: int = 0, glossary: Glossary | None = None, paired: Collection[str] = pairs.KINDS,
-        is_stored: Callable[[str], bool] | None = None,
+        is_stored: Callable[[str], bool] | None = None, is_source: bool = True,
     ) -> Paragraph:
         """Args:
             paired: the kinds of paired mark to lift.
             is_stored: whether a memory has a sentence, which then stays whole and keeps its marks.
+            is_source: false for the target of a training pair, from which a model may learn forms for both genders.
         """
         kinds = self._keeper.kinds
-        markup, fixed = self._normalized(lift(line, tags="tag" in kinds))
+        markup = lift(line, tags="tag" in kinds)
+        markup, fixed = self._respelt(markup, list(spelling_edits(markup.text)))
+        if is_source and (edits := list(generic_forms(markup.text, self._language))):
+            markup, fixed = self._respelt(markup, edits, self._stored(markup.text, is_stored))
         stored = {position for span in self._stored(markup.text, is_stored) for position in range(*span)}
         fixed = [item for item in fixed if item.kind != FRAME or item.span.start not in stored]
         if "tag" in kinds:
@@ -73,11 +80,10 @@ class Reader:
                              for source, span in zip(paragraph.sources, paragraph.spans, strict=True)]
         return paragraph
 
-    def _normalized(self, markup: Markup) -> tuple[Markup, list[Fixed]]:
-        edits = list(spelling_edits(markup.text))
+    def _respelt(self, markup: Markup, edits: list[Edit], spared: Sequence[Span] = ()) -> tuple[Markup, list[Fixed]]:
         if edits:
-            exact = {position for item in self._kept(markup) if item.kind not in SPELT_ANY_WAY
-                     for position in range(*item.span)}
+            spans = [*spared, *(item.span for item in self._kept(markup) if item.kind not in SPELT_ANY_WAY)]
+            exact = {position for span in spans for position in range(*span)}
             markup = markup.edited([edit for edit in edits if edit.span.start not in exact])
         return markup, self._kept(markup)
 

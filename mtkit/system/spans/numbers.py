@@ -20,6 +20,7 @@ SPACES = f" {patterns.NO_BREAK_SPACES}"
 LONGEST_NUMBER = 100  # characters
 
 FIGURE = regex.compile(rf"\.?\d+(?:[.,:/'’]\d+|[{SPACES}]\d{{3}}(?!\d))*")
+_NO_CENTS = regex.compile(r"(?<=\d),[-–—]{1,2}(?!\d)")
 _DASHES = regex.compile(r"[-–]")
 _ADDRESS = regex.compile(r"(?:(?:1?\d?\d|2[0-5]\d)\.){3}(?:1\d\d|2[0-5]\d)")
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
@@ -71,8 +72,10 @@ class NumberStyle:
 
     def localized(self, number: str) -> str:
         """A quantity, with any signs and units around it, as the target language writes it."""
-        if self._verbatim or number.isdecimal():
+        if self._verbatim or (number := self._in_own_digits(number)).isdecimal():
             return number
+        if self.source.separators and self.target.separators and self.target.separators[0] != ",":
+            number = _NO_CENTS.sub("", number)
         if self.regroups and (scaled := _scaled(self.source).search(number)) and scaled["magnitude"]:
             value = value_of(scaled[0], self.source)
             if value is not None and len(FIGURE.findall(number)) == len(scaled.captures("figure")):
@@ -88,6 +91,8 @@ class NumberStyle:
         """
         result, label_end, series = list[Fixed](), -100, None
         for item in fixed:
+            if item.kind == NUMBER and not item.forms[0].isascii():
+                item = item._replace(forms=[self._in_own_digits(item.forms[0])])
             if item.kind == NUMBER and not item.forms[0].isdecimal():
                 goes_on = item.span.start - label_end < 12 and _IN_LIST.fullmatch(text, label_end, item.span.start)
                 # As the 2.9 of "Version 2.10 replaces 2.9".
@@ -99,6 +104,14 @@ class NumberStyle:
                     item = item._replace(forms=[self.localized(item.forms[0])])
             result.append(item)
         return result
+
+    def _in_own_digits(self, number: str) -> str:
+        """A reader of another script may not know the source's digits."""
+        if self._verbatim or number.isascii() or self.source.script == self.target.script:
+            return number
+        decimal, group = self.source.separators or (".", ",")
+        marks = {"٫": decimal, "٬": group, "．": decimal, "，": group, "％": "%", "٪": "%"}
+        return "".join(str(int(sign)) if sign.isdecimal() else marks.get(sign, sign) for sign in number)
 
     def _is_label(self, text: str, item: Fixed, follows_label: bool, is_common: Callable[[str], bool]) -> bool:
         number, (start, end) = item.forms[0], item.span

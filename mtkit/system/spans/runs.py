@@ -21,7 +21,7 @@ _AFTER_PLACEHOLDER = regex.compile(r"(?:[_.][a-z0-9]\w*+)++|[A-Za-z]{1,2}\b|[-/]
 _BETWEEN_PLACEHOLDERS = regex.compile(r"[^\w\s]{0,4}[A-Za-z]?[^\w\s]{0,4}|\s(?:[-–—/x×:]|--)\s")
 _BEFORE_AMOUNT = regex.compile(r"(?r)(?:(?:\b[A-Z]{1,3})?\p{Sc}\s?|(?<![\w.])\.|(?<!\w)%)$")
 _AFTER_AMOUNT = regex.compile(
-    r"""\s?(?:[%‰](?!\w)|\p{Sc}(?!\s?\d)|°(?:\s?[CF]\b)?)|["'″′](?!\w)"""
+    r"""\s?(?:[%‰％٪](?!\w)|\p{Sc}(?!\s?\d)|°(?:\s?[CF]\b)?)|["'″′](?!\w)"""
 )
 _HALF_OF_DAY = regex.compile(r"(?i)\s?[ap](?:m\b|\.m\b(?:\.(?=\s?[\p{Ll},]))?)")
 _UNIT = regex.compile(
@@ -29,6 +29,8 @@ _UNIT = regex.compile(
     r"|(?<=\d[.,]\d\d?|\b(?i:after|every|within|for) \d{1,3})s)"  # seconds, and not "the 90s"
     r"(?:/[hs]|[²³])?(?![\w'-]|\.\w)"
 )
+# As in "１，２５０．５", and in "5,-", where the dash says that a price has no cents.
+_REST_OF_FIGURE = regex.compile(r"(?<=[０-９])(?:，[０-９]{3}(?![０-９]))*(?:．[０-９]+)?|,[-–—]{1,2}(?![\w-])|")
 _SPACED_GROUP = regex.compile(r"(?<=(?<![\d.,])\d{1,3}) \d{3}(?!\d)")
 _GROUPS = regex.compile(r"\d{1,3} \d{3}(?:[.,]\d+)?|0\d* \d+|\d+ 0\d+")
 
@@ -58,6 +60,7 @@ def with_affixes(text: str, fixed: Sequence[Fixed], numbers: NumberStyle) -> lis
         elif item.kind == NUMBER:
             if numbers.regroups or _SPACED_GROUP.match(text, end) and numbers.groups_by_spaces:
                 end = max(end, quantity_at(text, start, numbers.source))
+            end = _REST_OF_FIGURE.match(text, end).end()
             before = _BEFORE_AMOUNT.search(text, max(floor, start - 5), start)
             after = _AFTER_AMOUNT.match(text, end) or _UNIT.match(text, end)
             if not after and numbers.source.language == "en":

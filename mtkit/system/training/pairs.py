@@ -107,7 +107,7 @@ class PairPreparer:
 
     def _read(self, side: int, line: str, paired: Sequence[str]) -> Paragraph:
         reader = self._readers[side]
-        return reader.read(reader.without_access_key(line)[0], paired=paired)
+        return reader.read(reader.without_access_key(line)[0], paired=paired, is_source=side == 0)
 
     def _same_spans(self, left: _Side, right: _Side, hides_numbers: bool) -> Iterator[tuple[Span, Span, bool]]:
         """Kept spans that both sides have, each with whether it is a count."""
