@@ -23,12 +23,14 @@ _PLAIN_ENDINGS = str.maketrans("。｡．।॥۔։።။។？؟\u037e፧！：
 _NARROW_BRACKETS, _WIDE_BRACKETS = str.maketrans("（）［］【】｛｝", "()[][]{}"), str.maketrans("()", "（）")
 # A reversed pattern is matched from the end of the text.
 _ENDING = regex.compile(r"(?r)\s{0,3}(?:[.?!:;,…。｡．।॥۔։።။។？؟\u037e፧！：；，、،؛]|(?<=\.)\s(?=\.)){1,100}$")
+_OWN_STOP = regex.compile(r"(?<=\p{L})\.\s?[?!:;,]")
 NO_BREAK_SPACE = "\u00a0"
 
 
 def final_marks(text: str, start: int = 0) -> regex.Match | None:
-    """Those that end the text, and lie past `start`."""
-    return _ENDING.match(text, start)
+    """Those that end the text, and lie past `start`. The stop of "in the U.S.?" belongs to its word."""
+    ending = _ENDING.match(text, start)
+    return _ENDING.match(text, ending.start() + 1) if ending and _OWN_STOP.match(text, ending.start()) else ending
 
 
 class Typography:

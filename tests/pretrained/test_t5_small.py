@@ -59,6 +59,7 @@ EXACT = {
     "It was worth $3m.": "Es lag im Wert von 3 Millionen Dollar.",
     "My father died at the age of forty-nine.": "Mein Vater starb im Alter von 49 Jahren.",
     "Prices rose from $3–$5 million.": "Die Preise sind von 3–5 Millionen Dollar gestiegen.",
+    "Do you live in the U.S.?": "Wohnen Sie in den USA?",
     "He is six feet tall.": "Er ist sechs Fuß hoch.",
     "The room has 400 square feet.": "Das Zimmer hat 400 Quadratfuß.",
     "It has a very low carbon footprint.": "Es hat einen sehr niedrigen CO2-Fußabdruck.",

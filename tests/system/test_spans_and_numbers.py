@@ -132,6 +132,13 @@ def test_marks_that_touch_a_span_stay(translator, line, hypothesis, translation)
         ("ja", "en", "１，２５０．５", "1,250.5"),
         ("zh", "en", "33 万", "330,000"),
         ("zh", "en", "1亿2000万", "120 million"),
+        ("ja", "en", "3千万", "30 million"),
+        ("ja", "en", "1億2千5百万", "125 million"),
+        ("ja", "en", "1万5千", "15,000"),
+        ("zh", "en", "3百分点", "3百分点"),
+        ("ko", "en", "제3조", "제3조"),
+        ("ko", "en", "3만 5천", "35,000"),
+        ("ko", "en", "1억 2천만", "120 million"),
         ("en", "zh", "1.5 billion", "15亿"),
         *(
             ("en", "de", line, line)

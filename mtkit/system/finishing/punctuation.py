@@ -81,6 +81,8 @@ class Punctuator:
         quoted = _quoted_endings(draft)
         while words and not (words[-1].fixed or words[-1] in quoted or _ABBREVIATION.fullmatch(words[-1].text)):
             last = words[-1]
+            if last.text == "." and own and not last.gap and found and source.text[: found.start()].endswith("."):
+                break  # It ends an abbreviation, as the source's does.
             if ending := final_marks(last.text):
                 own, last.text = ending[0] + own, last.text[: ending.start()]
             if last.text:

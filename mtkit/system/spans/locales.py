@@ -12,8 +12,11 @@ from mtkit.formats.languages import base_language, language_code
 from mtkit.system.spans.spelt import SpeltNumbers
 
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
-# CLDR has each in one script only, and Korean and English readers also meet them.
-_MORE_MAGNITUDES = {"zh": {"萬": 10**4, "億": 10**8, "百万": 10**6, "千万": 10**7}, "en": {"bn": 10**9}}
+# CLDR has each in one script only, and lacks the small ones that multiply the others, as in 3千万.
+_MORE_MAGNITUDES = {
+    "zh": {"萬": 10**4, "億": 10**8, "百": 100, "千": 1000}, "ja": {"百": 100, "千": 1000}, "yue": {"百": 100},
+    "ko": {"십": 10, "백": 100}, "en": {"bn": 10**9},
+}
 _CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 
 

@@ -169,13 +169,16 @@ def value_of(number: str, facts: LocaleFacts) -> Decimal | None:
     match = _scaled(facts).fullmatch(number.strip()) if len(number) <= LONGEST_NUMBER else None
     if not match:
         return None
-    total, sizes = Decimal(0), [facts.magnitudes[word] for word in match.captures("magnitude")]
-    for figure, size in zip(match.captures("figure"), [*sizes, 1], strict=False):
-        parts = _quantity(facts.separators or (".", ",")).fullmatch(figure)
-        if not parts:
+    terms: list[tuple[int, Decimal]] = []  # each with its last magnitude
+    for start, end in sorted([*match.spans("figure"), *match.spans("magnitude")]):
+        if size := facts.magnitudes.get(match.string[start:end]):  # It multiplies all that is smaller: 2千5百万.
+            smaller = [value for own, value in terms if own < size]
+            terms[len(terms) - len(smaller) :] = [(size, sum(smaller, Decimal(0)) * size)]
+        elif parts := _quantity(facts.separators or (".", ",")).fullmatch(match.string[start:end]):
+            terms.append((1, Decimal(regex.sub(r"\D", "", parts["whole"]) + "." + (parts["fraction"] or "0"))))
+        else:
             return None
-        total += Decimal(regex.sub(r"\D", "", parts["whole"]) + "." + (parts["fraction"] or "0")) * size
-    return total
+    return sum((value for _, value in terms), Decimal(0))
 
 
 def bare_figure(amount: str) -> str:
@@ -231,7 +234,9 @@ def _quantity(separators: tuple[str, str]) -> regex.Pattern:
 @cache
 def _scaled(facts: LocaleFacts) -> regex.Pattern:
     words = "|".join(map(regex.escape, sorted(facts.magnitudes, key=len, reverse=True))) or "(?!)"
-    figure, magnitude = rf"(?P<figure>{FIGURE.pattern})", rf"\s?(?P<magnitude>{words})(?![\p{{Latin}}\p{{Cyrillic}}])"
-    if facts.language in MYRIADS:  # 1亿2000万, 3万5000
-        return regex.compile(rf"(?:{figure}{magnitude})+{figure}?|{figure}")
+    figure = rf"(?P<figure>{FIGURE.pattern})"
+    magnitude = rf"\s?(?P<magnitude>{words})(?![\p{{Latin}}\p{{Cyrillic}}]|(?<=百)分)"
+    if facts.language in MYRIADS:  # 1亿2000万, 3万5000, and with a space as in Korean, 3만 5천
+        space = rf"(?: (?={FIGURE.pattern}(?:{words})))?" * (facts.language == "ko")
+        return regex.compile(rf"(?:{figure}(?:{magnitude}){{1,2}}{space})+{figure}?|{figure}")
     return regex.compile(rf"{figure}(?:{magnitude})?")

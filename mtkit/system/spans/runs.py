@@ -58,7 +58,8 @@ def with_affixes(text: str, fixed: Sequence[Fixed], numbers: NumberStyle) -> lis
             before = _BEFORE_PLACEHOLDER.search(text, max(floor, start - 50), start)
             after = _AFTER_PLACEHOLDER.match(text, end)
         elif item.kind == NUMBER:
-            if numbers.regroups or _SPACED_GROUP.match(text, end) and numbers.groups_by_spaces:
+            is_ordinal = text.endswith("제", 0, start)  # "제3조" is the third article, and not three trillion.
+            if numbers.regroups and not is_ordinal or _SPACED_GROUP.match(text, end) and numbers.groups_by_spaces:
                 end = max(end, quantity_at(text, start, numbers.source))
             end = _REST_OF_FIGURE.match(text, end).end()
             before = _BEFORE_AMOUNT.search(text, max(floor, start - 5), start)
