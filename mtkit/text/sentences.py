@@ -19,6 +19,7 @@ _END = regex.compile(
 )
 _NEXT = regex.compile(rf"""(?:[\s\p{{Ps}}\p{{Pi}}\p{{Pd}}"'»¿¡]|{patterns.TAG}){{0,50}}+(.?)""", regex.DOTALL)
 _LAST_WORD = regex.compile(r"(?r)[\w.-]{0,50}")
+_UNCASED, _TWO_WORDS = regex.compile(r"\s*\p{Ll}\S*\s"), regex.compile(r"\s+\p{Ll}\S* \p{L}")
 _TRIMMED = regex.compile(r"\S(?:.*\S)?", regex.DOTALL)
 
 # Abbreviations that Moses' lists lack. A leading one stands before a name or a number, and so never ends a sentence.
@@ -37,7 +38,7 @@ _OPENERS = ("The An It He She They We You This That These There But And In If Hi
             "However After Although While Since According Please What Why How").replace(" ", "|")
 _OPENS_SENTENCE = regex.compile(rf"\s+(?:A|I|{_OPENERS})\b")
 # Also after "U.S." or "plan B.", where "A" may be another initial, and "I" may go on with the sentence.
-_SURELY_OPENS = regex.compile(rf"\s+(?:{_OPENERS})\b")
+SURELY_OPENS = regex.compile(rf"\s+(?:{_OPENERS})\b")
 _ALWAYS_GOING_ON = ("e.g", "i.e", "p.s", "n.b", "a.k.a")
 
 
@@ -64,8 +65,10 @@ class SentenceSplitter:
         following = _NEXT.match(paragraph, end.end())[1]
         if end["ideographic"]:  # Japanese carries on after a quotation: 「…。」と言った。
             return not (end[0] != end["ideographic"] and following in "とっ、，")
-        if following.islower() or following in ",;:.":
+        if following in ",;:.":
             return False
+        if following.islower():
+            return self._ends_uncased_sentence(paragraph, start, end)
         if end[0] != ".":
             return True
         word = _LAST_WORD.match(paragraph, start, end.start())[0]
@@ -80,9 +83,20 @@ class SentenceSplitter:
         # "U.S." and "Ph.D." are abbreviations, but "example.org." ends a sentence.
         is_address = "." in word and max(map(len, word.split("."))) > 3
         is_initials = "." in word and word.lower() not in _ALWAYS_GOING_ON or len(word) == 1 and word.isupper()
-        if is_initials and _SURELY_OPENS.match(paragraph, end.end()) and end.start() - start > len(word) + 1:
+        if is_initials and SURELY_OPENS.match(paragraph, end.end()) and end.start() - start > len(word) + 1:
             return True
         return is_address or not self._abbreviations.keeps_stop(word, following)
+
+    def _ends_uncased_sentence(self, paragraph: str, start: int, end: regex.Match) -> bool:
+        """In a chat or a review, no sentence may have a capital. A model that reads several as one loses some."""
+        if not _UNCASED.match(paragraph, start, end.start()) or not _TWO_WORDS.match(paragraph, end.end()):
+            return False
+        if end[0] != ".":
+            return not end[0].strip("?!")
+        word = _LAST_WORD.match(paragraph, start, end.start())[0]
+        is_listed = any(form in (*self._leading, *self._trailing) or self._abbreviations.keeps_stop(form, "0")
+                        for form in (word, word.capitalize()))
+        return word.isalpha() and len(word) > 1 and not is_listed
 
 
 def unwrap(lines: Iterable[str]) -> Iterator[str]:

@@ -315,6 +315,11 @@ def test_no_tag_enters_a_placeholder_that_is_joined_to_a_sign(translator, line, 
     assert "%s" in text or "{count}" in text
 
 
+def test_the_stop_of_a_time_also_ends_its_sentence(translator):
+    [text] = translator(WordForWord(backwards=True)).translate(["Cat sleeps 5 p.m. The dog runs."])
+    assert text.endswith("schläft Katze. Läuft Hund der.")
+
+
 def test_a_time_keeps_its_zone(translator):
     [text] = translator(Scripted("um:0 9:1 am:2 läuft:4")).translate(["At 9 am EST he runs"])
     assert "EST" in text

@@ -43,6 +43,8 @@ def test_undo(language, tokens, cased):
 @pytest.mark.parametrize("language, paragraph", [
     ("en", 'Dr. Li paid 3.50 for No. 5 in the U.S. Army.| "Why?" she asked.| (No idea!)| See example.org.| Done'),
     ("en", "1. Open it...| <b>Then close it.</b>| <i>Now</i> run `a. B`."),
+    ("en", "hello world.| how are you?| i paid approx. five pounds to mr. li... and left"),
+    ("en", 'Remove the temp. files now.| She said "stop!" and left'),
     ("de", "Am 3. Mai kam er, z. B. mit Dr. Ott.| „Gut.“| Ende."),
     ("fr", "« Ça va ? »| Oui."),
     ("ja", "「はい。」と言った。|次です！|終わり"),

@@ -9,6 +9,7 @@ import regex
 from mtkit.system.spans.kept import FRAME, NUMBER, PLACEHOLDER, SEPARATORS, SYMBOL, Fixed
 from mtkit.system.spans.numbers import NumberStyle, quantity_at
 from mtkit.text import patterns
+from mtkit.text.sentences import SURELY_OPENS
 from mtkit.text.spans import Span
 
 SHORTEST_LIST = 3  # numbers; "In 2010, 300 people came" has no list
@@ -23,7 +24,10 @@ _BEFORE_AMOUNT = regex.compile(r"(?r)(?:(?:\b[A-Z]{1,3})?\p{Sc}\s?|(?<![\w.])\.|
 _AFTER_AMOUNT = regex.compile(
     r"""\s?(?:[%‰％٪](?!\w)|\p{Sc}(?!\s?\d)|°(?:\s?[CF]\b)?)|["'″′](?!\w)"""
 )
-_HALF_OF_DAY = regex.compile(r"(?i)\s?[ap](?:m\b|\.m\b(?:\.(?=\s?[\p{Ll},]))?)")
+# The last stop of "p.m." is left out where it also ends the sentence.
+_HALF_OF_DAY = regex.compile(
+    rf"\s?(?:(?i:[ap]m\b)|(?i:[ap]\.m\b)(?:\.(?=\s?[\p{{L}},;:?!])(?!{SURELY_OPENS.pattern}))?)"
+)
 _UNIT = regex.compile(
     r"(?:\s?(?:[kmµμ]g|[kcmnµμ]m|[mcd]l|[kMG]?Hz|[kMGT]i?B|[kMG]Wh?|mAh|ms|dB|px|dpi|mph|kcal)|\s[mgVW]|k"
     r"|(?<=\d[.,]\d\d?|\b(?i:after|every|within|for) \d{1,3})s)"  # seconds, and not "the 90s"
