@@ -12,6 +12,7 @@ from mtkit.system.messages.translating import Line
 from mtkit.system.opening.languages import without_language_tag
 from mtkit.system.reading.access_keys import AccessKey, put_access_key
 from mtkit.system.reading.factored import without_factors
+from mtkit.system.reading.ordinals import narrow_ordinals, widen_ordinals
 from mtkit.system.reading.paragraph import Paragraph, Rendition
 from mtkit.system.reading.reader import Reader
 from mtkit.system.results import Sentence, Translation
@@ -67,6 +68,7 @@ class LineTranslator:
             part = self._as_tokens(line, glossary, number)
         else:
             text, access_key = self.reader.without_access_key(line)
+            text = widen_ordinals(text) if "tag" in self.keeper.kinds else text
             is_stored = cache(lambda sentence: bool(memories.find(sentence, glossary.find(sentence), place)))
             paragraph = self.reader.read(text, number, glossary, is_stored=is_stored if memories else None)
             part = _Line(line, paragraph, access_key)
@@ -117,7 +119,7 @@ class LineTranslator:
             return line.text
         renditions = list(map(self.rendition, sentences, paragraph.sources)) if paragraph.needs_links else [
             Rendition(sentence.text) for sentence in sentences]
-        text = paragraph.assemble(renditions, self.typography)
+        text = narrow_ordinals(paragraph.assemble(renditions, self.typography))
         return put_access_key(text, line.access_key, self.keeper) if line.access_key else text
 
     def rendition(self, sentence: Sentence, source: Source) -> Rendition:

@@ -87,6 +87,7 @@ def test_only_the_text_changes(mark, line_end):
     f":::tip\n{DOG}\n:::\n\n!!! note\n    {DOG}\n\n$$\nthe dog\n$$\n\n## {DOG} {{#the-dog}}",
     f"{DOG} [1] 2 * 3 a_b &copy; \\#",
     f"---\n{DOG}\n\n---\n",
+    f"{DOG}\n: {DOG}\n: {DOG}\n\n{DOG}\n\n:   {DOG}\n\n    {DOG}",
 ])
 def test_syntax_is_kept(marked):
     source, target = sides(marked)

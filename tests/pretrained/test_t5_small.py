@@ -18,6 +18,7 @@ EXACT = {
     "Barack Obama Visits New York": "Barack Obama besucht New York",
     "• A man rides a bike.": "• Ein Mann fährt ein Fahrrad.",
     "Water": "Wasser",
+    "Peter Bone": "Peter Bone",
     "But oil is not the only reason.": "Aber Öl ist nicht der einzige Grund.",
     "A **black** dog runs in the *snow*.": "Ein **schwarzer** Hund läuft im *Schnee*.",
     "A man (in a red shirt) rides a bike.": "Ein Mann (in einem roten Hemd) fährt ein Fahrrad.",

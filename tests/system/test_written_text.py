@@ -289,6 +289,13 @@ def test_a_word_for_both_genders_is_read_in_its_generic_form(translator, languag
     assert shown(translator, line, source=language, target="en") == [read]
 
 
+@pytest.mark.parametrize("written, expected", [("2e", "2<sup>e</sup>"), ("zweite", "zweite<sup></sup>")])
+def test_an_ordinal_gets_the_target_languages_raised_ending(translator, monkeypatch, written, expected):
+    monkeypatch.setitem(DICTIONARY, "2nd", written)
+    line = "the 2<sup>nd</sup> dog<sup>1</sup> runs"
+    assert translator().translate([line]) == [f"der {expected} Hund<sup>1</sup> läuft"]
+
+
 def test_a_street_and_its_number_are_one_sentence(translator):
     assert len(shown(translator, "Er wohnt Hauptstr. 5 und läuft.", source="de", target="en")) == 1
 

@@ -20,7 +20,7 @@ from mtkit.documents.tagged_text import ALONE, CLOSES, OPENS, WORD
 from mtkit.text.spans import Span
 
 HEADING = "heading"  # the name of the two tokens of no length around a heading's text
-LEAVES = ("Paragraph", "Heading", "TableCell", "Item")
+LEAVES = ("Paragraph", "Heading", "TableCell", "Item", "DefinitionListTitle", "DefinitionListDefinition")
 SWALLOWING = CODE | DATA | {"select", "template", "title"}  # Left open, they would hide the rest of the document.
 
 _TITLE = re.compile(r"""\s(?:"((?:[^"\\]|\\.)++)"|'((?:[^'\\]|\\.)++)'|\(((?:[^()\\]|\\.)++)\))\s*+\Z""", re.DOTALL)

@@ -85,6 +85,8 @@ def _is_headline(text: str, words: Sequence[regex.Match], known: KnownWords) -> 
     capitals = [word for word in later if word[0].isupper() and not _is_acronym(word)]
     if not capitals or words[0][0].islower() or any(len(word) > LONGEST_MINOR_WORD for word in later if word.islower()):
         return False
+    if known.is_estimated and len(words) == 2 and (known.usual(words[0][0]) or "").istitle():
+        return False  # A pretrained model can tell "Peter Bone" from "Somerset Police", but only by its capitals.
     ordinary = sum(map(known.is_ordinary, capitals))
     are_many = len(capitals) == len(later) or ordinary > 1 and 3 * len(capitals) > len(later)
     return are_many and 2 * ordinary >= len(capitals)
