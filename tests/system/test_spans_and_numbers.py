@@ -144,6 +144,7 @@ def test_marks_that_touch_a_span_stay(translator, line, hypothesis, translation)
             ("en", "de", line, line)
             for line in (
                 "Python 3.11",
+                "released on 18.12",
                 "in section 2.1",
                 "in sections 2.1 or 2.2",
                 "by 3.30 pm",

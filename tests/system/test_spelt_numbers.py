@@ -57,6 +57,12 @@ def test_a_right_number_stays_as_the_model_wrote_it(translator, target, line, wr
     assert (best.text, next(system.explain(best))["flags"]) == (written, [])
 
 
+def test_numbers_can_be_left_to_the_model(translator, monkeypatch):
+    monkeypatch.setitem(DICTIONARY, "sixty-two", "sechzig")
+    monkeypatch.setitem(DICTIONARY, "feet", "Meter")
+    assert translator(no_keep=["number"]).translate(["sixty-two and 5 feet"]) == ["sechzig und 5 Meter"]
+
+
 def test_a_part_of_a_number_is_never_made_digits(translator):
     system = translator(Scripted("sixty-four:0 thousand:2"), "pl", "en")
     assert system.translate(["sześćdziesiąt cztery tysiące"]) == ["sixty-four thousand"]

@@ -36,7 +36,7 @@ def _compound_numbers(source: Source, language: LocaleFacts) -> Iterator[Fixed]:
         if not value or value <= 20 or value <= 100 and value % 10 == 0 or value in (1000, 100_000):
             continue
         words = text[slice(*span)].split()
-        is_name = any(word.istitle() for word in words[1:])  # "Twenty One Pilots"
+        is_name = any(word.istitle() for word in _WORD.findall(text, *span)[1:])  # "Twenty One Pilots"
         is_two = len(words) > 1 and "-" not in words[-1] and text.startswith("-", span.end)  # "forty two-year-olds"
         is_free = not any(item.span.start < span.end and span.start < item.span.end for item in source.fixed)
         if is_free and not (is_name or is_two and value < 100) and language.spelt.are_read_whole:

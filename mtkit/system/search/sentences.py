@@ -26,7 +26,7 @@ from mtkit.system.opening.text_chain import TextChain
 from mtkit.system.search.draft import Draft
 from mtkit.system.search.suggesting import Phrase, with_names_translated, with_suggestions
 from mtkit.system.spans.audit import audit
-from mtkit.system.spans.kept import TERM, Keeper
+from mtkit.system.spans.kept import NUMBER, TERM, Keeper
 from mtkit.system.spans.masking import Prepared, Source, prepare
 from mtkit.system.spans.numbers import NumberStyle
 from mtkit.system.spans.showing import Showing
@@ -48,6 +48,7 @@ class SentenceSearch:
         self._language, self._numbers = base_language(chain.target_language), numbers if chain.reads_raw_text else None
         target = Typography(chain.target_language, decoder.capabilities.writes_straight_quotes)
         self._punctuator = Punctuator(Typography(chain.source_language), target, chain.apostrophe)
+        self._values = self._numbers if NUMBER in keeper.kinds else None  # for units and numbers in words
         self._showing, self._model, self._remembered = showing, decoder.capabilities, Remembered()
         self._lemma = None if exact_terms else lemmatizer(chain.target_language)
         self._leaves_free = showing.avoids_constraints and chain.reads_raw_text
@@ -90,14 +91,14 @@ class SentenceSearch:
             for index, drafts in zip(again, self._drafts(prepared, results, own_words), strict=True):
                 if drafts and (not ranked[index] or _supersedes(min(drafts, key=_unsoundness), ranked[index][0])):
                     ranked[index] = drafts
-        if self._numbers:  # This repair is exact, so it is worth no second search.
+        if self._values:  # This repair is exact, so it is worth no second search.
             for draft in (draft for drafts in ranked for draft in drafts):
-                restore_units(draft, self._numbers)
+                restore_units(draft, self._values)
         return [_soundest(drafts)[: options.nbest] for drafts in ranked]
 
     def _after(self, draft: Draft, source: Source) -> Source:
         """For a second search."""
-        spelt = changed_numbers(draft, self._numbers) if self._numbers and CHANGED_NUMBER in draft.faults else []
+        spelt = changed_numbers(draft, self._values) if self._values and CHANGED_NUMBER in draft.faults else []
         spelt = spelt[:MOST_FORCED]
         return source._replace(fixed=sorted([*source.fixed, *spelt]), lost=[*draft.lost, *(one.span for one in spelt)])
 
@@ -139,7 +140,7 @@ class SentenceSearch:
             self._punctuator.punctuate(draft)
             keep_marks_at_placeholders(draft)
         has_numbers = audit(draft, self._keeper, self._language, self._numbers)
-        draft.faults += [CHANGED_NUMBER] * bool(self._numbers and changed_numbers(draft, self._numbers))
+        draft.faults += [CHANGED_NUMBER] * bool(self._values and changed_numbers(draft, self._values))
         return has_numbers
 
 

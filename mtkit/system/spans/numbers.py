@@ -26,6 +26,7 @@ _ADDRESS = regex.compile(r"(?:(?:1?\d?\d|2[0-5]\d)\.){3}(?:1\d\d|2[0-5]\d)")
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
 _TIME = regex.compile(r"(?:[01]?\d|2[0-4])\.[0-5]\d")
 _BEFORE_TIME = regex.compile(r"(?ri)\b(?:at(?: about| around)?|until|till|before) $")
+_DAY_AND_MONTH = regex.compile(r"(?<=\b(?i:on|dated|\w{3,6}day,?) )(?:[0-2]?\d|3[01])\.(?:0[1-9]|1[0-2])")
 _HOURS = regex.compile(rf"(?<![\d.])({_TIME.pattern})(?: ?[-–] ?| (?:to|and|until|till) )({_TIME.pattern})(?!\.?\d)")
 _TIMETABLE = regex.compile(r"(?i)\b(?:open\w*|hours|hrs|daily|(?:mon|tues|wednes|thurs|fri|satur|sun|week|to)days?"
                            r"|tomorrow|morning|afternoon|evening|[ap]\.?m)\b")
@@ -129,7 +130,7 @@ class NumberStyle:
             return False
         if following in self.source.units or following in self.source.magnitudes:
             return False
-        if follows_label or _is_time(text, item.span):
+        if follows_label or _is_time(text, item.span) or _DAY_AND_MONTH.fullmatch(text, start, end):
             return True
         if before and not before["earlier"] and is_common(word) or word.endswith(NATIONALITY_ENDINGS):
             return False
