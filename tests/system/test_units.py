@@ -25,6 +25,7 @@ def translated(translator, languages, line, hypothesis, terms=()):
     ("en-de", "Some 18 feet or 5.5 metres", "etwa 18 Meter oder 5.5 Meter", "Etwa 18 Fuß oder 5,5 Meter"),
     ("en-de", "It cost 18 billion", "es kostete 18 Billionen", "Es kostete 18 Milliarden"),
     ("en-de", "Take 50 micrograms", "nimm 50 Milligramm", "Nimm 50 Mikrogramm"),
+    ("en-de", "It is %d feet high", "es ist x Meter hoch", "Es ist %d Fuß hoch"),
     ("en-de", "After 3 years", "nach 3 Stunden", "Nach 3 Jahre"),
     ("de-en", "Noch 10 Kilometer", "another 10 miles", "Another 10 kilometers"),
     ("en-fr", "It has 400 square feet", "il a 400 mètres carrés", "Il a 400 pieds carrés"),

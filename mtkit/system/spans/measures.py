@@ -34,7 +34,9 @@ _NO_SYMBOLS = frozenset({"in", "a"})  # They are far more often words.
 SHORTEST_STEM, LONGEST_ENDING = 4, 2  # letters
 LONGEST_NAME, LONGEST_JOINT = 6, 2  # tokens
 
-_TOKEN = regex.compile(rf"(?V1){FIGURE.pattern}|[[\p{{L}}\p{{M}}]--[{patterns.UNSPACED}]]+(?:[²³]|[23]\b)?|\S\p{{M}}*")
+_PLACEHOLDER = r"%[\w$.()']{0,40}[a-z]\b|\{+[\w.:]{0,40}\}+"  # It stands for a number if a unit follows.
+_TOKEN = regex.compile(rf"(?V1){_PLACEHOLDER}|{FIGURE.pattern}"
+                       rf"|[[\p{{L}}\p{{M}}]--[{patterns.UNSPACED}]]+(?:[²³]|[23]\b)?|\S\p{{M}}*")
 _WORD_START = re.compile(rf"([a-z]{{1,{SHORTEST_STEM}}})[a-z]*")
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+")
 
@@ -47,7 +49,7 @@ class Unit(NamedTuple):
 class Measure(NamedTuple):
     unit: Unit
     span: Span  # of its name
-    digits: str  # of the number before it, even if that is spelt out; empty if there is none
+    digits: str  # of the number before it, even if that is spelt out, or a placeholder; empty if there is neither
     value: Decimal | None  # of that number, unless a magnitude follows it
 
 
@@ -97,6 +99,8 @@ class Measures:
             return "", None
         if FIGURE.fullmatch(last := tokens[-1][0]):
             return "".join(filter(str.isdecimal, last)), value_of(last, self._facts)
+        if len(last) > 1 and last[0] in "%{":
+            return last, None
         before = text[tokens[0].start() : tokens[-1].end()]
         value = next((value for span, value in self._facts.spelt.numbers(before) if span.end == len(before)), None)
         return (str(value), Decimal(value)) if value else ("", None)
