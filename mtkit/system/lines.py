@@ -69,9 +69,8 @@ class LineTranslator:
         else:
             text, access_key = self.reader.without_access_key(line)
             text = widen_ordinals(text) if "tag" in self.keeper.kinds else text
-            is_stored = cache(lambda sentence: bool(memories.find(sentence, glossary.find(sentence), place)))
-            paragraph = self.reader.read(text, number, glossary, is_stored=is_stored if memories else None)
-            part = _Line(line, paragraph, access_key)
+            is_stored = cache(lambda one: bool(memories.find(one, glossary.find(one), place))) if memories else None
+            part = _Line(line, self.reader.read(text, number, glossary, is_stored=is_stored), access_key)
         if match := memories.find(part.text, part.paragraph.fixed, place):
             before, _, after = part.text.partition(part.text.strip())
             return Sentence(part.text, before + match.translation + after, match=match)

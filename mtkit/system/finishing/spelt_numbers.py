@@ -22,8 +22,10 @@ _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 
 def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
     """As the kept spans that they are to become."""
-    spelt, text = list(_compound_numbers(draft.prepared.source, numbers.source)), draft.text()
-    written = set(_values(text, numbers.target)) if spelt else set()
+    if not (spelt := list(_compound_numbers(draft.prepared.source, numbers.source))):
+        return []
+    text = draft.text()
+    written = set(_values(text, numbers.target))
     # The parts of "quatre-vingt-dix" spell other numbers, so a search for the spelling serves only large ones.
     return [item for item in spelt if (value := Decimal(item.forms[0])) not in written
             and not ((value > 100 or not written) and numbers.target.spelt.find(value, _WORD.findall(text)))]

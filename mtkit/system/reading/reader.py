@@ -45,7 +45,7 @@ class Reader:
         self._names = NameFinder(known, source_language, target_language)
 
     def without_access_key(self, line: str) -> tuple[str, AccessKey | None]:
-        if any("_" in line[start:end] for (start, end), _ in generic_forms(line, self._language)):
+        if "_" in line and any("_" in line[start:end] for (start, end), _ in generic_forms(line, self._language)):
             return line, None
         return take_access_key(line, self._keeper, self._known.is_word)
 
