@@ -385,3 +385,8 @@ def test_the_symbols_of_an_amount_are_not_written_twice(translator):
 ])
 def test_both_hours_of_a_range_are_on_one_clock(translator, source, written, expected):
     assert translator(Pretrained(written)).translate([source]) == [expected]
+
+
+def test_a_unit_inside_a_compound_is_not_written_twice(translator):
+    decoder = Pretrained("eine:0 3,5:1 -:2 mm:2 -:3 Buchse:3")
+    assert translator(decoder).translate(["a 3.5 mm jack"])[0].replace(" ", "") == "eine3,5-mm-Buchse"

@@ -35,7 +35,27 @@ def test_a_changed_number_is_searched_again_as_digits(translator, monkeypatch, w
     assert translator().translate(["The sixty-two files."]) == ["Der 62 Dateien."]
 
 
+@pytest.mark.parametrize("target, word, written, expected", [
+    ("de", "thirty", "dreiunddreißig", "30"), ("fr", "eighty", "quatre-vingt-dix", "80"),
+    ("de", "fifteen", "fünfzig", "15"), ("de", "forty-fifth", "fünfzigste", "45"), ("ro", "sixtieth", "şasea", "60"),
+])
+def test_so_is_a_round_number_or_an_ordinal(translator, monkeypatch, target, word, written, expected):
+    monkeypatch.setitem(DICTIONARY, word, written)
+    assert translator(target=target).translate([f"The {word} files."])[0].startswith(f"Der {expected}")
+
+
+def test_a_large_number_gets_its_groups(translator):
+    assert translator().translate(["The thirty thousand files."]) == ["Der 30.000 Dateien."]
+
+
 @pytest.mark.parametrize("target, line, written", [
+    ("ro", "seventy-two", "şaptezeci şi doi"),
+    ("de", "the forty-fifth", "die fünfundvierzigste"),
+    ("fr", "the forty-fifth", "le quarante-cinquième"),
+    ("fr", "the twenty-first century", "le XXIe siècle"),
+    ("fr", "about fifteen dogs and two cats", "une quinzaine de chiens et deux chats"),
+    ("de", "a thirty-second delay", "dreißig Sekunden Verzögerung"),
+    ("de", "at half past six", "um halb sieben"),
     ("de", "sixty-two", "zweiundsechzig"),
     ("de", "sixty-two-year-old", "zweiundsechzigjähriger"),
     ("de", "two hundred thousand", "zweihunderttausend"),

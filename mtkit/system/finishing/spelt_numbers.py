@@ -3,7 +3,7 @@
 A second search shows it the digits, which it can copy.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from decimal import Decimal
 
 import regex
@@ -14,42 +14,79 @@ from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.masking import Source
 from mtkit.system.spans.numbers import FIGURE, NumberStyle, quantity_at, value_of
 from mtkit.text import patterns
+from mtkit.text.spans import Span
 
 CHANGED_NUMBER = "changed a number in words"
+SMALLEST_CHECKED = 13  # Smaller ones are seldom changed, and "half past six" is rightly "halb sieben".
+SMALLEST_GROUPED = 10_000
 
+_ROMAN_DIGITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 
 
 def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
     """As the kept spans that they are to become."""
-    if not (spelt := list(_compound_numbers(draft.prepared.source, numbers.source))):
+    source = draft.prepared.source
+    if not (spelt := list(_checked_numbers(source, numbers.source))):
         return []
     text = draft.text()
-    written = set(_values(text, numbers.target))
-    # The parts of "quatre-vingt-dix" spell other numbers, so a search for the spelling serves only large ones.
-    return [item for item in spelt if (value := Decimal(item.forms[0])) not in written
-            and not ((value > 100 or not written) and numbers.target.spelt.find(value, _WORD.findall(text)))]
+    written = _values(text, numbers.target) | _values_inside_words(text, numbers.target)
+    changed = []
+    for span, value in spelt:
+        is_ordinal = source.text[span.end : span.end + 1].isalpha()
+        # The parts of "quatre-vingt-dix" spell other numbers, so a search for the spelling serves only some.
+        is_findable = value > 100 or is_ordinal or not written
+        if value in written or is_findable and numbers.target.spelt.find(Decimal(value), _WORD.findall(text)):
+            continue
+        if is_ordinal and regex.search(rf"\b{_roman(value)}(?!\p{{Lu}})", text):  # "le XXIe siècle"
+            continue
+        # These may be idioms or other words, as in "une quinzaine", "venti" and "a thirty-second delay".
+        is_doubtful = value < 20 or value < 100 and value % 10 == 0 or is_ordinal and value % 10 == 2
+        if not is_doubtful or not numbers.regroups and _has_stranger(written, source.text, numbers.source):
+            changed.append(Fixed(span, NUMBER, [_in_digits(value, numbers.target)]))
+    return changed
 
 
-def _compound_numbers(source: Source, language: LocaleFacts) -> Iterator[Fixed]:
-    """A simple one is seldom changed, and may be an idiom or another word: "a few hundred thousand", "venti"."""
+def _checked_numbers(source: Source, language: LocaleFacts) -> Iterator[tuple[Span, int]]:
     text = source.text
-    for span, value in language.spelt.numbers(text):
-        if not value or value <= 20 or value <= 100 and value % 10 == 0 or value in (1000, 100_000):
+    ordinals = list(language.spelt.ordinals(text))
+    taken = [item.span for item in source.fixed]
+    for span, value in [*ordinals, *language.spelt.numbers(text)]:
+        if not value or value < SMALLEST_CHECKED or value in (100, 1000, 100_000):  # "a few hundred thousand"
             continue
         words = text[slice(*span)].split()
         is_name = any(word.istitle() for word in _WORD.findall(text, *span)[1:])  # "Twenty One Pilots"
         is_two = len(words) > 1 and "-" not in words[-1] and text.startswith("-", span.end)  # "forty two-year-olds"
-        is_free = not any(item.span.start < span.end and span.start < item.span.end for item in source.fixed)
+        is_free = not any(other.start < span.end and span.start < other.end for other in taken)
+        taken.append(span)  # "forty-fifth" has no forty.
         if is_free and not (is_name or is_two and value < 100) and language.spelt.are_read_whole:
-            yield Fixed(span, NUMBER, [str(value)])
+            yield span, value
 
 
-def _values(text: str, language: LocaleFacts) -> Iterator[Decimal | int]:
-    spelt = list(language.spelt.numbers(text))
+def _has_stranger(written: Set[Decimal | int], source: str, language: LocaleFacts) -> bool:
+    """Whether the translation has a number that the source lacks. One is also an article."""
+    words = _WORD.findall(source)
+    return any(not language.spelt.find(Decimal(value), words) for value in written - _values(source, language) - {1})
+
+
+def _values(text: str, language: LocaleFacts) -> set[Decimal | int]:
     figures = (text[match.start() : end] for match in FIGURE.finditer(text)
                for end in (match.end(), quantity_at(text, match.start(), language)))
-    inside_words = (language.spelt.value_at_start(word[0]) for word in _WORD.finditer(text)
-                    if not any(start <= word.start() < end for (start, end), _ in spelt))
-    yield from filter(None, [*(value for _, value in spelt), *(value_of(one, language) for one in figures),
-                             *inside_words])
+    spelt = (value for _, value in language.spelt.numbers(text))
+    return set(filter(None, [*spelt, *(value_of(figure, language) for figure in figures)]))
+
+
+def _values_inside_words(text: str, language: LocaleFacts) -> set[int]:
+    spelt = [span for span, _ in language.spelt.numbers(text)]
+    others = (word[0] for word in _WORD.finditer(text) if not any(start <= word.start() < end for start, end in spelt))
+    return set(filter(None, map(language.spelt.value_at_start, others)))
+
+
+def _roman(value: int) -> str:
+    """Under a hundred."""
+    return _ROMAN_DIGITS[value // 10].translate(str.maketrans("IVX", "XLC")) + _ROMAN_DIGITS[value % 10]
+
+
+def _in_digits(value: int, language: LocaleFacts) -> str:
+    group = language.separators[1] if language.separators and value >= SMALLEST_GROUPED else ""
+    return f"{value:,}".replace(",", group)

@@ -11,6 +11,7 @@ from mtkit.system.reading.both_genders import generic_forms
 from mtkit.system.reading.folding import fold
 from mtkit.system.reading.frames import Piece, leading_codes, list_marks, pieces
 from mtkit.system.reading.known_words import KnownWords
+from mtkit.system.reading.magnitudes import spelt_magnitudes
 from mtkit.system.reading.menus import menu_marks
 from mtkit.system.reading.names import NameFinder
 from mtkit.system.reading.optional_plurals import PLURAL, with_plurals
@@ -61,7 +62,7 @@ class Reader:
         kinds = self._keeper.kinds
         markup = lift(line, tags="tag" in kinds)
         markup, fixed = self._respelt(markup, list(spelling_edits(markup.text)))
-        if is_source and (edits := list(generic_forms(markup.text, self._language))):
+        if is_source and (edits := self._plainer_words(markup.text)):
             markup, fixed = self._respelt(markup, edits, self._stored(markup.text, is_stored))
         stored = {position for span in self._stored(markup.text, is_stored) for position in range(*span)}
         fixed = [item for item in fixed if item.kind != FRAME or item.span.start not in stored]
@@ -79,6 +80,11 @@ class Reader:
         paragraph.sources = [self._read_sentence(source, span, markup)
                              for source, span in zip(paragraph.sources, paragraph.spans, strict=True)]
         return paragraph
+
+    def _plainer_words(self, text: str) -> list[Edit]:
+        if self._language == "en" and self._is_pretrained and NUMBER in self._keeper.kinds:
+            return list(spelt_magnitudes(text))
+        return list(generic_forms(text, self._language))
 
     def _respelt(self, markup: Markup, edits: list[Edit], spared: Sequence[Span] = ()) -> tuple[Markup, list[Fixed]]:
         if edits:

@@ -178,7 +178,9 @@ class Draft:
         translating = {place for place, word in enumerate(self.words) if word.sources & signs and not slot.is_hidden}
         own = figures.sign_after(figure, tokens, translating, numbers.target)
         run = figures.with_sign_before(figure, tokens)
-        if own and (amount := _CURRENCY_FIRST.fullmatch(form)):
+        if tokens[figure.stop : figure.stop + 2] == ["-", form.rpartition(" ")[2]]:  # as in "3,5-mm-Buchse"
+            run, form = range(run.start, figure.stop + 2), form.replace(" ", "-")
+        elif own and (amount := _CURRENCY_FIRST.fullmatch(form)):
             scale = "".join(tokens[figure.stop : own.start])
             # After a word such as "million", and in a compound, the currency's name reads better than its sign.
             is_named = scale and numbers.target.currencies.get(tokens[own[-1]].lower()) == amount[1]

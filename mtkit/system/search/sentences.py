@@ -144,15 +144,14 @@ class SentenceSearch:
         return has_numbers
 
 
-def _unsoundness(draft: Draft) -> tuple[int, int]:
-    return len(draft.repairs), len(draft.faults)
+def _unsoundness(draft: Draft) -> tuple[bool, int, int]:
+    return CHANGED_NUMBER in draft.faults, len(draft.repairs), len(draft.faults)
 
 
 def _supersedes(second: Draft, first: Draft) -> bool:
     if first.faults == [COPIED_QUOTATION] and not first.repairs and copies_quotation(second, first.prepared.source):
         return False  # Copied even without its marks, it is a title, a command or another language.
-    is_put_right = CHANGED_NUMBER in first.faults and CHANGED_NUMBER not in second.faults
-    return is_put_right or _unsoundness(second) <= _unsoundness(first)
+    return _unsoundness(second) <= _unsoundness(first)
 
 
 def _soundest(drafts: list[Draft]) -> list[Draft]:

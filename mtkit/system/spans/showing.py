@@ -13,8 +13,8 @@ from typing import NamedTuple
 import regex
 
 from mtkit.system.reading.dashes import dash_edits
+from mtkit.system.spans.counts import seems_to_count
 from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, TERM, Fixed
-from mtkit.text import patterns
 from mtkit.text.normalizing import plain_marks
 from mtkit.text.spans import Edit, Span
 from mtkit.text.typography import final_marks
@@ -27,10 +27,7 @@ UNLEARNT_LETTERS = "XQ"  # For other models, the shorter the better. Hardly a la
 LARGEST_SHOWN = 12  # Small numbers govern the grammar around them, and every corpus has them.
 LONGEST_FIGURE = 20  # characters; a longer one is hidden
 
-_COUNT = regex.compile(patterns.COUNT + r"|%(?:\d\$|\(\w+\))?'?\d*(?:\.\d+)?(?:hh?|ll?|[zjtL])?[diuf](?:%%)?")
 _NAME_OR_CODE = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*")
-_SHORT_MAGNITUDE = regex.compile(r"(?:bn|(?<=\p{Sc}[\d.,]{1,9})(?:mn?|tn))\b")
-_MAGNITUDES = {"m": "million", "b": "billion", "t": "trillion"}
 _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›…']")
 
 
@@ -50,10 +47,6 @@ def is_small_or_in_word(text: str, item: Fixed) -> bool:
     return is_small or bool(regex.search(r"(?V1)[\p{Lu}\p{Ll}]-?0|0[-']?[\p{Lu}\p{Ll}]", neighbours))
 
 
-def counts_something(item: Fixed) -> bool:
-    return item.kind == NUMBER or item.kind == PLACEHOLDER and bool(_COUNT.fullmatch(item.forms[0]))
-
-
 @dataclass
 class Showing:
     has_learnt_stand_ins: bool
@@ -62,7 +55,7 @@ class Showing:
     can_read: Callable[[str], bool]  # a piece of raw text
     is_pretrained: bool = False  # on so much text that it can carry numbers by itself
     gives_hints: bool = False  # for terms, in a first search
-    samples_counts: bool = False  # It reads a number for "%d", since it would take a letter for a name: "X-Dateien".
+    samples_counts: bool = False  # It reads a number for "%d".
     apostrophe: Callable[[], str] = lambda: "'"  # as the model's training text had it
     is_own_word: Callable[[str, Fixed], bool] = lambda text, term: True  # whether the model would write a term anyway
 
@@ -85,24 +78,25 @@ class Showing:
             if item.kind == TERM and self.gives_hints and not is_strict:
                 shown.append(Shown(None, is_forced=True, is_hint=True))
                 continue
-            if item.kind == NUMBER and text[item.span.start].isalpha() and item.forms[0].isdecimal():  # spelt out
-                shown.append(Shown(next(numbers) if self.has_learnt_stand_ins else item.forms[0], is_forced=True))
+            if item.kind == NUMBER and text[item.span.start].isalpha() and item.forms[0][0].isdecimal():  # spelt out
+                digits = "".join(filter(str.isdecimal, item.forms[0]))
+                shown.append(Shown(next(numbers) if self.has_learnt_stand_ins else digits, is_forced=True))
                 continue
-            if self.samples_counts and item.kind == PLACEHOLDER and counts_something(item) and not is_strict:
+            if self.samples_counts and item.kind == PLACEHOLDER and seems_to_count(text, item) and not is_strict:
                 shown.append(Shown(next(samples), is_forced=False))
                 continue
             is_hidden = self._hides(text, item, is_strict)
             is_free = self.avoids_constraints and self.reads_raw_text and not is_strict and (
                 self.has_learnt_stand_ins if is_hidden else item.kind != TERM)
-            shown.append(Shown(next(numbers if counts_something(item) else others) if is_hidden else None, not is_free))
+            stand_in = next(numbers if seems_to_count(text, item) else others) if is_hidden else None
+            shown.append(Shown(stand_in, not is_free))
         return shown
 
     def mark_edits(self, text: str, fixed: Sequence[Fixed]) -> Iterator[Edit]:
-        """The model reads one final mark that it knows, plain quotation marks and dashes, and "billion" for "bn"."""
+        """The model reads one final mark that it knows, and plain quotation marks and dashes."""
         if not self.reads_raw_text:
             return
         yield from dash_edits(text, fixed)
-        yield from _spelt_magnitudes(text, fixed) if self.is_pretrained else ()
         ending = final_marks(text, fixed[-1].span.end if fixed else 0)
         if ending and ending[0] != ".":
             marks = ending[0].strip()
@@ -133,13 +127,6 @@ class Showing:
             return not is_plain or strict and self.avoids_constraints and not written.isdecimal()
         is_word = self.is_pretrained and bool(_NAME_OR_CODE.fullmatch(written))  # such as iPhone or G20
         return strict or item.kind != PLACEHOLDER and not is_word or len(written) > 30 or not self.can_read(written)
-
-
-def _spelt_magnitudes(text: str, fixed: Sequence[Fixed]) -> Iterator[Edit]:
-    """A model that has seldom met "$2bn" may copy the letters, or write "million"."""
-    for item in fixed:
-        if item.kind == NUMBER and (short := _SHORT_MAGNITUDE.match(text, item.span.end)):
-            yield Edit(Span(*short.span()), f" {_MAGNITUDES[short[0][0]]}")
 
 
 def _unlearnt_stand_ins(taken: set[str]) -> Iterator[str]:

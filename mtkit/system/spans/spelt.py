@@ -17,6 +17,7 @@ CACHE_SIZE = 20_000
 OPTIONAL_JOINERS = ("and", "et", "und")  # "two hundred and five" is as good as "two hundred five".
 
 _NOT_LETTERS = regex.compile(r"[\W\u00ad]+")
+_ENGLISH_ORDINAL = regex.compile(r"(?i)\b[a-z]{3,5}(?:ty[- ](?:first|second|third|[a-z]{2,5}th)|teenth|tieth)\b")
 _WORD_OR_MARK = regex.compile(r"[\p{L}\p{M}]+|[^\s-]")
 
 
@@ -37,9 +38,15 @@ class SpeltNumbers:
     def numbers(self, text: str) -> Iterator[tuple[Span, int | None]]:
         """Each run of number words, with its value if it is one cardinal number under a million."""
         words = _WORD_OR_MARK.finditer(text) if any(map(self._has_number, text.split())) else ()  # a quick first test
-        for is_number, run in groupby(words, key=lambda word: self._is_part(word[0].casefold())):
+        for is_number, run in groupby(words, key=lambda word: self._is_part(_folded(word[0]))):
             if is_number:
                 yield from self._read(list(run))
+
+    def ordinals(self, text: str) -> Iterator[tuple[Span, int]]:
+        """The English ones under a hundred, each without the last two letters, which digits take too: "forty-fif"."""
+        for word in _ENGLISH_ORDINAL.finditer(text) if self._language == "en" else ():
+            if value := self._ordinals.get(_key(word[0])):
+                yield Span(word.start(), word.end() - 2), value
 
     @cached_property
     def are_read_whole(self) -> bool:
@@ -53,18 +60,18 @@ class SpeltNumbers:
         return next(filter(None, (self._value(key[:size]) for size in range(len(key), 0, -1))), None)
 
     def _find_number(self, token: str) -> bool:
-        return any(map(self._value, _WORD_OR_MARK.findall(token.casefold())))
+        return any(map(self._value, _WORD_OR_MARK.findall(_folded(token))))
 
     def _is_part(self, key: str) -> bool:
         return key in self._joiners or key in self._last_words or self._value(key) is not None
 
     def _read(self, words: Sequence[regex.Match]) -> Iterator[tuple[Span, int | None]]:
         """As one number if it can be, and else as those between its joiners: "between twenty and thirty"."""
-        are_joiners = [word[0].casefold() in self._joiners for word in words]
+        are_joiners = [_folded(word[0]) in self._joiners for word in words]
         if all(are_joiners):
             return
         start, stop = are_joiners.index(False), len(words) - are_joiners[::-1].index(False)
-        value = self._value("".join(word[0] for word in words[start:stop]).casefold())
+        value = self._value(_folded("".join(word[0] for word in words[start:stop])))
         if value or not any(are_joiners[start:stop]) or len(words) > LONGEST_KEY:
             yield Span(words[start].start(), words[stop - 1].end()), value
         else:
@@ -87,6 +94,10 @@ class SpeltNumbers:
         return {text: number for number in [*range(1, 100), *range(100, 1001, 100)] for text in self._spellings(number)}
 
     @cached_property
+    def _ordinals(self) -> dict[str, int]:
+        return {_key(text): number for number in range(1, 100) for text in self._spellings(number, "ORDINAL")}
+
+    @cached_property
     def _small(self) -> dict[str, int]:
         return {key: number for text, number in self._cardinals.items() if (key := _key(text))}
 
@@ -98,11 +109,11 @@ class SpeltNumbers:
     @cached_property
     def _last_words(self) -> frozenset[str]:
         """With those that are no number by themselves, as in "quatre-vingts"."""
-        return frozenset(_WORD_OR_MARK.findall(text.casefold())[-1] for text in self._cardinals)
+        return frozenset(_WORD_OR_MARK.findall(_folded(text))[-1] for text in self._cardinals)
 
     @cached_property
     def _joiners(self) -> frozenset[str]:
-        inner = {word for text in self._cardinals for word in _WORD_OR_MARK.findall(text.casefold())[1:-1]}
+        inner = {word for text in self._cardinals for word in _WORD_OR_MARK.findall(_folded(text))[1:-1]}
         return frozenset(word for word in inner.union(OPTIONAL_JOINERS) - self._last_words if not self._value(word))
 
     def _any_spellings(self, number: int) -> set[str]:
@@ -130,4 +141,9 @@ class SpeltNumbers:
 
 
 def _key(word: str) -> str:
-    return _NOT_LETTERS.sub("", word).casefold()
+    return _folded(_NOT_LETTERS.sub("", word))
+
+
+def _folded(text: str) -> str:
+    """Romanian is typed with cedillas as often as with commas below."""
+    return text.casefold().replace("ş", "ș").replace("ţ", "ț")

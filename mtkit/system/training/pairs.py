@@ -16,10 +16,11 @@ from mtkit.system.reading.names import CAPITALISE_NOUNS
 from mtkit.system.reading.paragraph import Paragraph
 from mtkit.system.reading.reader import Reader
 from mtkit.system.search.copying import has_words
+from mtkit.system.spans.counts import counts_something
 from mtkit.system.spans.kept import FRAME, NAME, NUMBER, PLACEHOLDER, Fixed, Keeper
 from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.numbers import NumberStyle, value_of
-from mtkit.system.spans.showing import FOR_NUMBERS, FOR_OTHERS, counts_something, is_small_or_in_word
+from mtkit.system.spans.showing import FOR_NUMBERS, FOR_OTHERS, is_small_or_in_word
 from mtkit.system.tags import pairs
 from mtkit.text.normalizing import normalize, plain_marks
 from mtkit.text.spans import Edit, Span, edited, set_apart

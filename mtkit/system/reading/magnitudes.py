@@ -1,0 +1,21 @@
+"""Short forms of "million" and its kin. A model that has seldom met "$2bn" may copy the letters, or write "million"."""
+
+from collections.abc import Iterator
+
+import regex
+
+from mtkit.text.spans import Edit, Span
+
+_WORDS = {"m": "million", "b": "billion", "t": "trillion"}
+_PRICE = r"(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|SEK|NOK|DKK|CZK|PLN)) ?\d[\d.,]{0,9}(?:[-–][\d.,]{1,9})?"
+# A single letter is also a metre, a size or a molar solution, unless money or people are being counted.
+_SHORT = regex.compile(
+    rf"(?<=\d)(?: ?(?:bn|bln|mln|trn)|(?<={_PRICE})(?:(?i:m[mn]?|bn?|tn?)| (?:mn?|tn))"
+    r"|(?i:mn?)(?= (?:euros|dollars|pounds|people|users|views|viewers|customers|jobs)\b))(?![\w&'’]|-shirt)"
+)
+
+
+def spelt_magnitudes(text: str) -> Iterator[Edit]:
+    """Of English text."""
+    for short in _SHORT.finditer(text):
+        yield Edit(Span(*short.span()), f" {_WORDS[short[0].lstrip()[0].lower()]}")
