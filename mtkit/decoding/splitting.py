@@ -2,22 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from mtkit.decoding.protocol import Features, Hypothesis, Request
 
 # Where to split an overlong sentence, best first. ␣ is the space between two clauses in a script such as Thai.
 BREAKS = (frozenset(".!?。！？؟।។။"), frozenset(",;:，、；၊␣"))
 
+Decode = Callable[[Sequence[Request]], list[list[Hypothesis]]]
+
 
 def decode_in_pieces(
-    decode: Callable[[Sequence[Request]], list[list[Hypothesis]]],
-    requests: Sequence[Request],
-    nbest: int,
-    max_tokens: int | Callable[[Sequence[str]], int],
+    decode: Decode, requests: Sequence[Request], nbest: int, max_tokens: int | Callable[[Sequence[str]], int]
 ) -> list[list[Hypothesis]]:
     """Call `decode` with overlong requests split, and rejoin their translations. The limit may depend on the tokens."""
-    pieces = [_split(request, max_tokens(request.tokens) if callable(max_tokens) else max_tokens)
-              for request in requests]
+    cuts = [_cuts(request, max_tokens(request.tokens) if callable(max_tokens) else max_tokens) for request in requests]
+    return decode_cut(decode, requests, cuts, nbest)
+
+
+def decode_cut(
+    decode: Decode, requests: Sequence[Request], cuts: Sequence[Sequence[int]], nbest: int
+) -> list[list[Hypothesis]]:
+    """Each request is cut before the tokens at its `cuts`, none of which is `inside_constraints`."""
+    pieces = list(map(_pieces, requests, cuts))
     ranked = iter(decode([piece for of_request in pieces for piece in of_request]))
     results = []
     for first, *others in pieces:
@@ -29,27 +36,34 @@ def decode_in_pieces(
     return results
 
 
-def _split(request: Request, max_tokens: int) -> list[Request]:
-    tokens = request.tokens
-    if len(tokens) <= max_tokens:
-        return [request]
-    inside = {cut for constraint in request.constraints for cut in range(constraint.start + 1, constraint.end)}
-    pieces, start = [], 0
-    while start < len(tokens):
-        end = min(start + max_tokens, len(tokens))
-        if end < len(tokens):
-            cuts = [cut for cut in range(end, start + max_tokens // 4, -1) if cut not in inside]
-            at_breaks = [cut for marks in BREAKS for cut in cuts if tokens[cut - 1] in marks]
-            end = (at_breaks or cuts or [end])[0]
+def inside_constraints(request: Request) -> set[int]:
+    return {cut for constraint in request.constraints for cut in range(constraint.start + 1, constraint.end)}
+
+
+def _cuts(request: Request, max_tokens: int) -> list[int]:
+    tokens, inside = request.tokens, inside_constraints(request)
+    ends = [0]
+    while (end := ends[-1] + max_tokens) < len(tokens):
+        cuts = [cut for cut in range(end, ends[-1] + max_tokens // 4, -1) if cut not in inside]
+        at_breaks = [cut for marks in BREAKS for cut in cuts if tokens[cut - 1] in marks]
+        end = (at_breaks or cuts or [end])[0]
         while end in inside:
             end += 1
+        ends.append(end)
+    return [end for end in ends if 0 < end < len(tokens)]
+
+
+def _pieces(request: Request, cuts: Sequence[int]) -> list[Request]:
+    if not cuts:
+        return [request]
+    pieces = []
+    for start, end in pairwise([0, *cuts, len(request.tokens)]):
         constraints = [
             replace(constraint, start=constraint.start - start, end=constraint.end - start)
             for constraint in request.constraints
             if start <= constraint.start < end
         ]
-        pieces.append(replace(request, tokens=tokens[start:end], constraints=constraints, tree=None))
-        start = end
+        pieces.append(replace(request, tokens=request.tokens[start:end], constraints=constraints, tree=None))
     return pieces
 
 

@@ -102,6 +102,16 @@ def test_a_complaint_does_not_turn_into_recited_praise(translator, t5_small):
     assert translator.translate(complaints) == list(complaints.values())
 
 
+def test_a_long_sentence_is_translated_to_its_end(translator, t5_small):
+    sentence = ("The committee reviewed the annual budget of the regional transport authority, examined the "
+                "complaints submitted by residents of the northern districts, compared the maintenance contracts "
+                "awarded during the previous administration, and questioned the engineers who were responsible for "
+                "the delayed construction of the railway bridge, but it postponed every decision about ticket prices, "
+                "parking regulations and the future of the harbour ferry until after the summer holidays.")
+    assert "Sommer" not in run("decode-beam", t5_small, *EN_DE, stdin=sentence).lines[0]
+    assert "Sommer" in translator.translate([sentence])[0]
+
+
 def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
     assert "Hotel" not in translator.translate(["I had a confirmed reservation went."])[0]
 

@@ -16,6 +16,7 @@ from mtkit.pretrained.seq2seq.engine import MOST_PIECES, IdPair
 from mtkit.pretrained.seq2seq.engines import Engines
 from mtkit.pretrained.seq2seq.families import family_of
 from mtkit.pretrained.seq2seq.links import word_links
+from mtkit.pretrained.seq2seq.omissions import CompleteSearch
 from mtkit.pretrained.seq2seq.reading import context_ids, read, readable
 from mtkit.pretrained.seq2seq.search import Search
 from mtkit.pretrained.seq2seq.straying import decode_faithfully
@@ -46,7 +47,8 @@ class Seq2SeqModel:
             self._engines.suited_to(options)
             search = Search(self._model, self._engines, self._frame(pair), pair, options)
             faithfully = partial(decode_faithfully, search.decode, search.follows_source)
-            decode = search.decode if options.sample else faithfully
+            completely = CompleteSearch(faithfully, options.nbest, pair.target or "")
+            decode = search.decode if options.sample else completely.decode
             found = decode_in_pieces(decode, [requests[n] for n in numbers], options.nbest, self._most_tokens)
             ranked.update(zip(numbers, found, strict=True))
         return [ranked[number] for number in range(len(requests))]

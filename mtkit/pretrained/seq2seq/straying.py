@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 from mtkit.decoding.protocol import Hypothesis, Request
+from mtkit.decoding.splitting import Decode
 from mtkit.neural.search.decoder import LENGTH, LOG_PROBABILITY
 from mtkit.text.written import Written, respelt
 
@@ -19,7 +20,6 @@ UNSURE, SURE = -0.65, -0.5
 LEAST_LINKED = 0.45
 QUOTATION_MARKS, DASHES = frozenset('"„“”«»「」'), frozenset("-–—")
 
-Decode = Callable[[Sequence[Request]], list[list[Hypothesis]]]
 FollowsSource = Callable[[Request, Hypothesis], bool]
 
 

@@ -1,0 +1,117 @@
+"""Catching a model that leaves out a part of a long sentence, which is then cut and translated in parts.
+
+A model may end wherever its training targets were cut off, as t5-small does after 113 pieces, even inside a word.
+It may also pass over a clause, to which no word of its translation then attends.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from mtkit.decoding.protocol import Hypothesis, Request
+from mtkit.decoding.splitting import Decode, decode_cut, inside_constraints
+from mtkit.neural.search.decoder import LENGTH
+from mtkit.text.lemmas import dictionary_form, is_word
+from mtkit.text.written import Written, gap_before, respelt
+
+LONG_SOURCE, LONG_TARGET = 24, 60  # tokens; pieces. Every model has learnt to finish a shorter sentence.
+SHORTEST_OMISSION = 6  # words in a row; an idiom may rightly lose fewer
+SHORTEST_PART = 3  # tokens
+STRONG_BREAKS, STOPS = frozenset(";:"), frozenset(".!?")
+BREAKS = STRONG_BREAKS.union(",–—-")
+CONJUNCTIONS = frozenset({"and", "but", "because", "since", "so", "while", "whereas", "although", "which", "unless"})
+
+Cuts = list[int]
+
+
+class CompleteSearch:
+    def __init__(self, decode: Decode, nbest: int, language: str) -> None:
+        self._decode, self._nbest, self._language = decode, nbest, language
+
+    def decode(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
+        results = self._decode_to_end(requests)
+        return self._mended(requests, results, _around_omission, least_gain=SHORTEST_OMISSION - 2)
+
+    def _decode_to_end(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
+        return self._mended(requests, self._decode(requests), _halves_if_cut_off, least_gain=0)
+
+    def _mended(
+        self, requests: Sequence[Request], results: list[list[Hypothesis]],
+        ways_to_cut: Callable[[Request, Hypothesis], list[Cuts]], least_gain: int,
+    ) -> list[list[Hypothesis]]:
+        """Of the ways that link at least so many more words, the one that links most."""
+        # Plain tokens, as decode-beam gives them, get the model's own output.
+        tries = [(number, cuts) for number, (request, [best, *_]) in enumerate(zip(requests, results, strict=True))
+                 if best.links and isinstance(request.tokens[0], Written) for cuts in ways_to_cut(request, best)]
+        if not tries:
+            return results
+        needed = {number: _linked_words(requests[number], results[number][0]) + least_gain for number, _ in tries}
+        again = decode_cut(self._decode_parts, [requests[number] for number, _ in tries], [cuts for _, cuts in tries],
+                           self._nbest)
+        for (number, _), ranked in zip(tries, again, strict=True):
+            if (linked := _linked_words(requests[number], ranked[0])) >= needed[number]:
+                results[number], needed[number] = ranked, linked + 1
+        return results
+
+    def _decode_parts(self, parts: Sequence[Request]) -> list[list[Hypothesis]]:
+        return [[self._as_part(one, part.tokens) for one in ranked]
+                for part, ranked in zip(parts, self._decode_to_end(parts), strict=True)]
+
+    def _as_part(self, hypothesis: Hypothesis, source: Sequence[str]) -> Hypothesis:
+        """A model is apt to give a part the capital and the stop of a sentence."""
+        tokens = list(hypothesis.tokens)
+        if tokens and source[0].islower() and tokens[0].istitle() and self._is_small_word(tokens[0]):
+            tokens[0] = respelt(tokens[0], tokens[0].lower())
+        if tokens and (source[-1] in BREAKS or source[-1].isalnum()):
+            tokens = tokens[: -1 if tokens[-1] in STOPS | BREAKS else None] + [source[-1]] * (source[-1] in BREAKS)
+        return replace(hypothesis, tokens=tokens, links=[link for link in hypothesis.links if link[1] < len(tokens)])
+
+    def _is_small_word(self, word: str) -> bool:
+        return is_word(word, self._language) and dictionary_form(self._language)(word).islower()
+
+
+def _halves_if_cut_off(request: Request, best: Hypothesis) -> list[Cuts]:
+    if not _is_cut_off(tokens := request.tokens, best):
+        return []
+    places = [place for place in _places(request) if len(tokens) / 4 <= place <= len(tokens) * 3 / 4]
+    places.sort(key=lambda place: (tokens[place - 1] not in STRONG_BREAKS,
+                                   (tokens[place - 1] not in BREAKS) + (tokens[place] not in CONJUNCTIONS),
+                                   abs(place - len(tokens) / 2)))
+    return [places[:1]] if places else []
+
+
+def _is_cut_off(source: Sequence[str], best: Hypothesis) -> bool:
+    if len(source) < LONG_SOURCE or best.features[LENGTH][0] < LONG_TARGET or best.tokens[-1] in STOPS:
+        return False
+    last_linked = max((place for place, _ in best.links if source[place].isalnum()), default=0)
+    return sum(map(str.isalnum, source[last_linked + 1 :])) > 1 or source[-1] in STOPS and best.tokens[-1].isalnum()
+
+
+def _around_omission(request: Request, best: Hypothesis) -> list[Cuts]:
+    """At the punctuation before it, after it, or both. A model seldom drops what starts or ends its input."""
+    if len(omission := _omission(request, best)) < SHORTEST_OMISSION:
+        return []
+    places = [place for place in _places(request) if request.tokens[place - 1] in BREAKS]
+    before = [place for place in places if place <= omission[len(omission) // 2]]
+    sides = (before, omission[0]), (places[len(before) :], omission[-1] + 1)
+    both = [min(side, key=lambda place: abs(place - edge)) for side, edge in sides if side]
+    return [[place] for place in both] + [both] * (len(both) > 1)
+
+
+def _places(request: Request) -> list[int]:
+    """Where the sentence can be cut."""
+    inside = inside_constraints(request)
+    return [place for place in range(SHORTEST_PART, len(request.tokens) - SHORTEST_PART + 1)
+            if gap_before(request.tokens[place]) and place not in inside]
+
+
+def _omission(request: Request, best: Hypothesis) -> list[int]:
+    """The places of the longest run of words that have no link."""
+    linked = {source for source, _ in best.links}
+    words = [place for place, token in enumerate(request.tokens) if token.isalnum()]
+    runs = [list(run) for is_linked, run in groupby(words, linked.__contains__) if not is_linked]
+    return max(runs, key=len, default=[])
+
+
+def _linked_words(request: Request, best: Hypothesis) -> int:
+    return len({source for source, _ in best.links if request.tokens[source].isalnum()})

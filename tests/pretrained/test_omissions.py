@@ -1,0 +1,66 @@
+"""A pretrained model that stops early, or passes over a clause, is given the sentence in parts."""
+
+import pytest
+
+from mtkit.decoding.protocol import Constraint, Hypothesis, Request
+from mtkit.neural.search.decoder import neural_features
+from mtkit.pretrained.seq2seq.omissions import CompleteSearch
+from mtkit.text.written import Written, cut, text_of
+
+ASIDE = "as the old keeper had often told us"
+
+
+class Copier:
+    """Writes its source again, as a whole sentence, but only so many tokens, and no aside between others."""
+
+    def __init__(self, most=1000):
+        self.most, self.requests = most, []
+
+    def __call__(self, requests):
+        self.requests += requests
+        return [[self.translation(request.tokens)] for request in requests]
+
+    def translation(self, source):
+        aside = {place for start in range(1, len(source) - 9) if text_of(source[start : start + 8]) == ASIDE
+                 for place in range(start, start + 9)}
+        kept = [place for place in range(len(source)) if place not in aside][: self.most]
+        tokens = [source[place] for place in kept]
+        tokens[0] = Written(tokens[0].capitalize())
+        if kept[-1] == len(source) - 1:
+            tokens[len(tokens) - (not tokens[-1].isalnum()) :] = [Written(".", "")]
+        links = [(place, number) for number, place in enumerate(kept)]
+        return Hypothesis(tokens, neural_features(-1.0, 2 * len(tokens), 1.0), -1.0, links)
+
+
+def translated(model, text, **fields):
+    [[best]] = CompleteSearch(model, 1, "en").decode([Request(cut(text), 0, **fields)])
+    return text_of(best.tokens)
+
+
+@pytest.mark.parametrize("joint", [", and ", "; ", " "])
+@pytest.mark.parametrize("clauses", [7, 8, 30])
+def test_a_sentence_that_is_cut_off_comes_out_whole(joint, clauses):
+    sentence = joint.join(["the dogs ran over the hill"] * clauses).capitalize() + "."
+    assert translated(Copier(most=40), sentence) == sentence
+
+
+def test_a_clause_that_is_left_out_comes_back():
+    sentence = f"The dogs ran, {ASIDE}, over the hill."
+    assert translated(Copier(), sentence) == sentence
+
+
+def test_a_whole_translation_costs_one_search():
+    translated(model := Copier(), "the dogs ran over the hill, " * 9 + "and slept.")
+    assert len(model.requests) == 1
+
+
+def test_no_term_is_cut_in_two():
+    term = Constraint(20, 28, [["x"]])
+    translated(model := Copier(most=40), "the dogs ran over the hill " * 8 + ".", constraints=[term])
+    assert [one.end - one.start for part in model.requests[1:] for one in part.constraints] == [8]
+    assert all(one.end <= len(part.tokens) for part in model.requests for one in part.constraints)
+
+
+def test_plain_tokens_get_the_models_own_output():
+    [[best]] = CompleteSearch(Copier(most=40), 1, "en").decode([Request(["dog"] * 60, 0)])
+    assert len(best.tokens) == 40
