@@ -107,7 +107,8 @@ def test_a_long_sentence_is_translated_to_its_end(translator, t5_small):
                 "complaints submitted by residents of the northern districts, compared the maintenance contracts "
                 "awarded during the previous administration, and questioned the engineers who were responsible for "
                 "the delayed construction of the railway bridge, but it postponed every decision about ticket prices, "
-                "parking regulations and the future of the harbour ferry until after the summer holidays.")
+                "parking regulations, the salaries of the bus drivers, the purchase of electric vehicles and the "
+                "future of the harbour ferry until after the summer holidays.")
     assert "Sommer" not in run("decode-beam", t5_small, *EN_DE, stdin=sentence).lines[0]
     assert "Sommer" in translator.translate([sentence])[0]
 
