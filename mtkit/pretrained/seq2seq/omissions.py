@@ -91,6 +91,8 @@ def _around_omission(request: Request, best: Hypothesis) -> list[Cuts]:
     """At the punctuation before it, after it, or both. A model seldom drops what starts or ends its input."""
     if len(omission := _omission(request, best)) < SHORTEST_OMISSION:
         return []
+    if request.tokens[max(omission[0] - 1, 0)] in ("(", "["):  # `translate` asks again without the brackets.
+        return []
     places = [place for place in _places(request) if request.tokens[place - 1] in BREAKS]
     before = [place for place in places if place <= omission[len(omission) // 2]]
     sides = (before, omission[0]), (places[len(before) :], omission[-1] + 1)
