@@ -1,5 +1,7 @@
 """A pretrained model that stops early, or passes over a clause, is given the sentence in parts."""
 
+from dataclasses import replace
+
 import pytest
 
 from mtkit.decoding.protocol import Constraint, Hypothesis, Request
@@ -64,3 +66,16 @@ def test_no_term_is_cut_in_two():
 def test_plain_tokens_get_the_models_own_output():
     [[best]] = CompleteSearch(Copier(most=40), 1, "en").decode([Request(["dog"] * 60, 0)])
     assert len(best.tokens) == 40
+
+
+def test_an_item_that_is_left_out_of_a_list_comes_back():
+    class WithoutNuts(Copier):
+        def translation(self, source):
+            whole = super().translation(source)
+            if "nuts" not in source[1:]:
+                return whole
+            return replace(whole, tokens=[token for token in whole.tokens if token != "nuts"],
+                           links=[(place, 0) for place, token in enumerate(source) if token != "nuts"])
+
+    sentence = "It has flour, sugar, palm oil, nuts, salt, eggs, milk and water."
+    assert translated(WithoutNuts(), sentence) == sentence

@@ -1,12 +1,12 @@
 """Catching a model that leaves out a part of a long sentence, which is then cut and translated in parts.
 
 A model may end wherever its training targets were cut off, as t5-small does after 113 pieces, even inside a word.
-It may also pass over a clause, to which no word of its translation then attends.
+It may also pass over a clause or an item of a list, to which no word of its translation then attends.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from mtkit.decoding.protocol import Hypothesis, Request
 from mtkit.decoding.splitting import Decode, decode_cut, inside_constraints
@@ -16,7 +16,8 @@ from mtkit.text.written import Written, gap_before, respelt
 
 LONG_SOURCE, LONG_TARGET = 24, 60  # tokens; pieces. Every model has learnt to finish a shorter sentence.
 SHORTEST_OMISSION = 6  # words in a row; an idiom may rightly lose fewer
-SHORTEST_PART = 3  # tokens
+SHORTEST_PART = LONGEST_ITEM = 3  # tokens
+SHORTEST_LIST = 4  # items between commas; "we, in Europe, have, until now," has three
 STRONG_BREAKS, STOPS = frozenset(";:"), frozenset(".!?")
 BREAKS = STRONG_BREAKS.union(",–—-")
 CONJUNCTIONS = frozenset({"and", "but", "because", "since", "so", "while", "whereas", "although", "which", "unless"})
@@ -29,8 +30,8 @@ class CompleteSearch:
         self._decode, self._nbest, self._language = decode, nbest, language
 
     def decode(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
-        results = self._decode_to_end(requests)
-        return self._mended(requests, results, _around_omission, least_gain=SHORTEST_OMISSION - 2)
+        results = self._mended(requests, self._decode_to_end(requests), _around_clause, SHORTEST_OMISSION - 2)
+        return self._mended(requests, results, _before_item, least_gain=1)
 
     def _decode_to_end(self, requests: Sequence[Request]) -> list[list[Hypothesis]]:
         return self._mended(requests, self._decode(requests), _halves_if_cut_off, least_gain=0)
@@ -87,7 +88,7 @@ def _is_cut_off(source: Sequence[str], best: Hypothesis) -> bool:
     return sum(map(str.isalnum, source[last_linked + 1 :])) > 1 or source[-1] in STOPS and best.tokens[-1].isalnum()
 
 
-def _around_omission(request: Request, best: Hypothesis) -> list[Cuts]:
+def _around_clause(request: Request, best: Hypothesis) -> list[Cuts]:
     """At the punctuation before it, after it, or both. A model seldom drops what starts or ends its input."""
     if len(omission := _omission(request, best)) < SHORTEST_OMISSION:
         return []
@@ -98,6 +99,16 @@ def _around_omission(request: Request, best: Hypothesis) -> list[Cuts]:
     sides = (before, omission[0]), (places[len(before) :], omission[-1] + 1)
     both = [min(side, key=lambda place: abs(place - edge)) for side, edge in sides if side]
     return [[place] for place in both] + [both] * (len(both) > 1)
+
+
+def _before_item(request: Request, best: Hypothesis) -> list[Cuts]:
+    """The first of a list that has no link."""
+    commas = [place for place, token in enumerate(request.tokens) if token == ","]
+    between = [range(start + 1, end) for start, end in pairwise(commas)]
+    runs = (list(run) for is_short, run in groupby(between, lambda item: len(item) <= LONGEST_ITEM) if is_short)
+    items = [item for run in runs if len(run) >= SHORTEST_LIST for item in run]
+    linked = {source for source, _ in best.links} if items else set()
+    return [[item.start] for item in items if linked.isdisjoint(item) and item.start in _places(request)][:1]
 
 
 def _places(request: Request) -> list[int]:
