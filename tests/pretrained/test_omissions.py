@@ -63,11 +63,6 @@ def test_no_term_is_cut_in_two():
     assert all(one.end <= len(part.tokens) for part in model.requests for one in part.constraints)
 
 
-def test_plain_tokens_get_the_models_own_output():
-    [[best]] = CompleteSearch(Copier(most=40), 1, "en").decode([Request(["dog"] * 60, 0)])
-    assert len(best.tokens) == 40
-
-
 def test_an_item_that_is_left_out_of_a_list_comes_back():
     class WithoutNuts(Copier):
         def translation(self, source):

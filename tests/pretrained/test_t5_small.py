@@ -109,8 +109,9 @@ def test_a_long_sentence_is_translated_to_its_end(translator, t5_small):
                 "the delayed construction of the railway bridge, but it postponed every decision about ticket prices, "
                 "parking regulations, the salaries of the bus drivers, the purchase of electric vehicles and the "
                 "future of the harbour ferry until after the summer holidays.")
-    assert "Sommer" not in run("decode-beam", t5_small, *EN_DE, stdin=sentence).lines[0]
-    assert "Sommer" in translator.translate([sentence])[0]
+    # Whole, it has more than the 113 pieces after which t5-small stops.
+    for line in (*run("decode-beam", t5_small, *EN_DE, stdin=sentence).lines, *translator.translate([sentence])):
+        assert line.startswith("Der Ausschu") and "Sommer" in line and line.count(".") == 1
 
 
 def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
