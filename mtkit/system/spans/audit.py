@@ -21,6 +21,7 @@ DIGITS_FOR_WORDS = frozenset({"zh", "yue", "ja", "ko", "vi", "th"})
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
 _PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
 _AMOUNT_SIGN = regex.compile(r"[%\p{Sc}]")
+_DECADE_ENDING = regex.compile(r"(?<=\d0)['’]?s(?=[-–]\d)")
 _LETTERS_BEFORE = regex.compile(r"(?r)\p{Latin}-?$")
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 
@@ -95,8 +96,10 @@ def _lists(draft: Draft, numbers: NumberStyle) -> Iterator[list[Fixed]]:
 def _is_in_order(found: Fixed, words: list[Word], owed: Counter[str], draft: Draft, language: str) -> bool:
     text = found.forms[0]
     if any(word.fixed for word in words):
-        only_fixed = all(word.fixed for word in words)
-        return only_fixed and (all(word.gap for word in words[1:]) or text in draft.prepared.source.text)
+        source = draft.prepared.source.text
+        if not all(word.fixed for word in words):  # "1980s–1990s" may lose its endings.
+            return text not in source and text in _DECADE_ENDING.sub("", source)
+        return all(word.gap for word in words[1:]) or text in source
     if owed[text] > 0:
         owed[text] -= 1
         return True
