@@ -74,3 +74,11 @@ def test_an_item_that_is_left_out_of_a_list_comes_back():
 
     sentence = "It has flour, sugar, palm oil, nuts, salt, eggs, milk and water."
     assert translated(WithoutNuts(), sentence) == sentence
+
+
+def test_no_runner_up_is_cut_off():
+    def decode(requests):
+        return [[Copier(most).translation(request.tokens) for most in (1000, 40)] for request in requests]
+
+    [ranked] = CompleteSearch(decode, 2, "en").decode([Request(cut("the dogs ran over the hill " * 8 + "."), 0)])
+    assert [len(one.tokens) for one in ranked] == [49]

@@ -35,7 +35,8 @@ class CompleteSearch:
         return self._mended(requests, results, _before_item, least_gain=1)
 
     def _decode_to_end(self, requests: Sequence[Request]) -> Results:
-        results = self._decode(requests)
+        results = [[best, *(one for one in others if not _is_cut_off(request.tokens, one))]
+                   for request, [best, *others] in zip(requests, self._decode(requests), strict=True)]
         tries = [(number, [middle]) for number, request in enumerate(requests)
                  if _is_cut_off(request.tokens, results[number][0]) and (middle := _middle(request))]
         for (number, _), ranked in zip(tries, self._decode_cut(requests, tries), strict=True):
