@@ -114,6 +114,11 @@ def test_a_long_sentence_is_translated_to_its_end(translator, t5_small):
         assert line.startswith("Der Ausschu") and "Sommer" in line and line.count(".") == 1
 
 
+def test_a_letter_that_the_vocabulary_lacks_makes_the_commonest_word(t5_small):
+    romanian = Translator(t5_small, SearchSettings(source_language="en", target_language="ro", threads=1))
+    assert romanian.translate(["And then he left."]) == ["Și apoi a plecat."]
+
+
 def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
     assert "Hotel" not in translator.translate(["I had a confirmed reservation went."])[0]
 

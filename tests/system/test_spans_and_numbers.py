@@ -9,10 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtkit.decoding.capabilities import Capabilities
-from mtkit.decoding.protocol import Hypothesis
 from mtkit.system.search.figures import same_time
 from mtkit.system.terms.glossary import Glossary
-from mtkit.text.written import cut
 from tests.support import run
 from tests.system.stand_in_models import DICTIONARY, Scripted, Unruly, WordForWord
 
@@ -392,11 +390,3 @@ def test_both_hours_of_a_range_are_on_one_clock(translator, source, written, exp
 def test_a_unit_inside_a_compound_is_not_written_twice(translator):
     decoder = Pretrained("eine:0 3,5:1 -:2 mm:2 -:3 Buchse:3")
     assert translator(decoder).translate(["a 3.5 mm jack"])[0].replace(" ", "") == "eine3,5-mm-Buchse"
-
-
-def test_two_decades_may_become_a_range(translator):
-    class Raw(Pretrained):
-        def decode(self, requests, options):
-            return [[Hypothesis(cut("Les années 1980–1990"), {}, 0, [(1, 2), (3, 3), (4, 4)])] for _ in requests]
-
-    assert translator(Raw(), target="fr").translate(["The 1980s–1990s"]) == ["Les années 1980–1990"]

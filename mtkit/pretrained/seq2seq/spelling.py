@@ -86,7 +86,7 @@ def _missing_letter(before: str, after: str, model: Description, language: str) 
         from simplemma import is_known
 
         letters = [letter for letter in letters if is_known(before + letter + after, language)]
-    return letters[0] if letters else ""
+    return max(letters, key=lambda letter: model.target.count((before + letter + after).lower()), default="")
 
 
 def _fits_case(word: str) -> bool:

@@ -68,7 +68,10 @@ def _repeated(draft: Draft) -> list[int]:
         return [place for number, (place, stem) in enumerate(zip(places, stems, strict=True))
                 if stem.isalpha() and len(stem) >= STEM and stem in stems[:number]]
     loop = _first_loop(keys)
-    return [places[number] for number in loop] if loop and not _first_loop(source, 2) else []
+    is_echoed = any(len(word) > STEM and word == later for word, later in zip(source, source[2:], strict=False))
+    if not loop or _first_loop(source, 2) or is_echoed and not _first_loop(keys[loop.start :]):  # "country to country"
+        return []
+    return [places[number] for number in loop]
 
 
 def _first_loop(words: Sequence[str], times_for_one: int = 3) -> range | None:

@@ -37,6 +37,7 @@ class Punctuator:
             if draft.prepared.source.text[:1].isupper() and not rest[0].fixed:
                 rest[0].text = capitalize(rest[0].text, self._target.language)
         _drop_first_hyphen(draft)
+        _drop_second_stops(draft)
         _type_dashes(draft)
         self._end_as_source(draft)
         draft.words = [word for word in draft.words if word not in closing] + closing
@@ -113,6 +114,13 @@ def _drop_first_hyphen(draft: Draft) -> None:
     first = next((word for word in draft.words if word.text), None)
     if first and first.text[0] == "-" and not first.fixed and draft.prepared.source.text[0].isalpha():
         first.text = first.text[1:] if draft.text()[1:2].isalpha() else first.text
+
+
+def _drop_second_stops(draft: Draft) -> None:
+    """A model that was made to write "3 p.m." may add the stop that it meant to write."""
+    for word, following in pairwise(draft.words if draft.prepared.slots else ()):
+        if word.fixed and word.text.endswith(".") and following.text == "." and not following.fixed:
+            following.text = ""
 
 
 def _type_dashes(draft: Draft) -> None:

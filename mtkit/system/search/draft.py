@@ -14,6 +14,7 @@ from mtkit.system.spans.numbers import NumberStyle, bare_figure, quantity_at, va
 from mtkit.system.spans.showing import STAND_INS
 from mtkit.text.inflection import holds_term, inflected
 from mtkit.text.spans import Span, locate
+from mtkit.text.written import respelt
 
 _CURRENCY_FIRST = regex.compile(r"([A-Z]*\p{Sc})\s?(.*\d)")
 _STAND_IN = re.compile(f"({'|'.join(sorted(STAND_INS))})", re.IGNORECASE)
@@ -47,6 +48,10 @@ class Draft:
             self.words[target].sources.add(source)
         if not STAND_INS.isdisjoint(prepared.stand_ins) and _STAND_IN.search(" ".join(hypothesis.tokens)):
             self.words = [part for word in self.words for part in _parts(word)]
+        if numbers and numbers.target.language == "fr":
+            for run in reversed(list(figures.french_percents(self._own_tokens(), prepared.source.text))):
+                first = self.words[run.start]
+                self.words[run.start : run.stop] = [Word([respelt(first.tokens[0], "%")], first.sources)]
         # Longest first, so that "bank" cannot claim a token of "central bank".
         by_length = sorted(prepared.slots, key=lambda slot: -max(map(len, slot.alternatives)))
         unclaimed = (slot for slot in by_length if not (self._claim_scaled(slot, numbers) or self._claim(slot, lemma)))
@@ -181,7 +186,7 @@ class Draft:
         if tokens[figure.stop : figure.stop + 2] == ["-", form.rpartition(" ")[2]]:  # as in "3,5-mm-Buchse"
             run, form = range(run.start, figure.stop + 2), form.replace(" ", "-")
         elif own and (amount := _CURRENCY_FIRST.fullmatch(form)):
-            scale = "".join(tokens[figure.stop : own.start])
+            scale = " ".join(tokens[figure.stop : own.start]).replace(" .", ".")
             # After a word such as "million", and in a compound, the currency's name reads better than its sign.
             is_named = scale and numbers.target.currencies.get(tokens[own[-1]].lower()) == amount[1]
             sign = figures.currency_name(tokens[own.start : own.stop]) if is_named else amount[1]

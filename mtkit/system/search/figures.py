@@ -1,6 +1,6 @@
 """Finding a number among a model's own tokens, however it wrote it. A token that is taken is given as ""."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from itertools import takewhile
 
@@ -17,6 +17,7 @@ LONGEST_CURRENCY = 4  # tokens
 _JOINTS = (("de",), ("di",), ("d", "'"), ("d'",))
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
 _SYMBOL = regex.compile(r"(?V1)[[\p{S}*#§†‡]--\p{Sc}]")
+_PERCENT, _PENCE_OR_PAGE = regex.compile(r"(?i)%|per ?cent"), regex.compile(r"(?i)(?<!\p{L})(?:pp?|pages?|pence)\b")
 _TIME_OF_DAY = regex.compile(r"(?i)(?P<hour>\d\d?)(?:[.:](?P<minute>\d\d))?\s?(?P<half>[ap])\.?m\.?")
 _HOURS = regex.compile(r"(?i)(?P<hour>\d\d?)(?P<minutes>[.:]\d\d|) (?:and|to|or|until|till|[-–]) "
                        r"(?P<last>\d\d?)(?:[.:]\d\d)?\s?p\.?m\b")
@@ -52,6 +53,8 @@ def sign_after(figure: range, tokens: Sequence[str], linked: Collection[int], la
     `linked` are the tokens that translate the source's sign or unit.
     """
     start = figure.stop
+    if list(tokens[start : start + 1]) == ["de"] and "".join(tokens[start + 1 : start + 2]) in language.magnitudes:
+        start += 1  # Romanian's "20 de milioane"
     if (word := "".join(tokens[start : start + 1])) in language.magnitudes:
         start += 1
     elif word == "-" and "".join(tokens[start + 1 : start + 2]).lower() in language.currencies:
@@ -76,6 +79,15 @@ def _currency_at(start: int, tokens: Sequence[str], language: LocaleFacts) -> ra
     signs = list(map(language.currencies.get, words[joint:]))
     size = len(list(takewhile(lambda sign: sign and sign == signs[0], signs)))
     return range(start, start + joint + size) if size else range(0)
+
+
+def french_percents(tokens: Sequence[str], source: str) -> Iterator[range]:
+    """Canadian French writes "5 p. 100" for "5 %", in which the 100 is no number of the source's."""
+    for start in range(1, len(tokens)) if _PERCENT.search(source) and not _PENCE_OR_PAGE.search(source) else ():
+        stop = start + (1 if tokens[start] == "p." else 2 if list(tokens[start : start + 2]) == ["p", "."] else 0)
+        following = "".join(tokens[stop : stop + 1])
+        if stop > start and following != "cent":
+            yield range(start, stop + (following == "100"))
 
 
 def currency_name(tokens: Sequence[str]) -> str:

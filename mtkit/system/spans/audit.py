@@ -21,7 +21,7 @@ DIGITS_FOR_WORDS = frozenset({"zh", "yue", "ja", "ko", "vi", "th"})
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
 _PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
 _AMOUNT_SIGN = regex.compile(r"[%\p{Sc}]")
-_DECADE_ENDING = regex.compile(r"(?<=\d0)['’]?s(?=[-–]\d)")
+_WITHIN_RANGE = regex.compile(r"(?:st|nd|rd|th|['’]?s)(?: ?[-–] ?| (?:to|and|until|through) (?:the )?)")
 _LETTERS_BEFORE = regex.compile(r"(?r)\p{Latin}-?$")
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 
@@ -97,8 +97,8 @@ def _is_in_order(found: Fixed, words: list[Word], owed: Counter[str], draft: Dra
     text = found.forms[0]
     if any(word.fixed for word in words):
         source = draft.prepared.source.text
-        if not all(word.fixed for word in words):  # "1980s–1990s" may lose its endings.
-            return text not in source and text in _DECADE_ENDING.sub("", source)
+        if not all(word.fixed for word in words):
+            return _is_range(words, source)
         return all(word.gap for word in words[1:]) or text in source
     if owed[text] > 0:
         owed[text] -= 1
@@ -108,6 +108,14 @@ def _is_in_order(found: Fixed, words: list[Word], owed: Counter[str], draft: Dra
     source, spans = draft.prepared.source.text, draft.prepared.spans
     linked = "".join(source[slice(*spans[index])] for word in words for index in word.sources)
     return not any(map(str.isdecimal, linked)) and all(text not in fixed.forms for fixed in draft.prepared.source.fixed)
+
+
+def _is_range(words: list[Word], source: str) -> bool:
+    """The model may write "12-14" for "12th to 14th", and "1980–1990" for "1980s–1990s"."""
+    first, last = words[0].fixed, words[-1].fixed
+    if not (first and last and [word.text for word in words[1:-1]] in (["-"], ["–"])):
+        return False
+    return bool(_WITHIN_RANGE.fullmatch(source, first.span.end, last.span.start))
 
 
 def _mend(draft: Draft, found: Fixed, within: range, spans: list[Span], language: str) -> None:

@@ -52,8 +52,8 @@ class LocaleFacts:
     def short_magnitudes(self) -> frozenset[str]:
         """Such as "Mrd" for a billion, without its stop."""
         by_plural = self._locale.compact_decimal_formats["short"].values() if self._locale else ()
-        return frozenset(word for sizes in by_plural for pattern in sizes.values()
-                         for word in _LETTERS.findall(pattern.pattern))
+        patterns = " ".join(pattern.pattern for sizes in by_plural for pattern in sizes.values())
+        return frozenset(_LETTERS.findall(patterns)).union(["mn"] if self.language == "ro" else [])
 
     @cached_property
     def currencies(self) -> dict[str, str]:

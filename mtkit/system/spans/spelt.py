@@ -15,6 +15,7 @@ LARGEST = 10**12
 LONGEST_SPELLING, LONGEST_KEY = 8, 100  # words; letters
 CACHE_SIZE = 20_000
 OPTIONAL_JOINERS = ("and", "et", "und")  # "two hundred and five" is as good as "two hundred five".
+ENGLISH_IDIOMS = {2: ["twice"], 12: ["dozen"], 14: ["fortnight"], 24: ["round the clock", "around the clock"]}
 
 _NOT_LETTERS = regex.compile(r"[\W\u00ad]+")
 _ENGLISH_ORDINAL = regex.compile(r"(?i)\b[a-z]{3,5}(?:ty[- ](?:first|second|third|[a-z]{2,5}th)|teenth|tieth)\b")
@@ -120,7 +121,7 @@ class SpeltNumbers:
         spelt = {text for purpose in ("CARDINAL", "ORDINAL", "YEAR") for text in self._spellings(number, purpose)}
         if self._language == "en":
             spelt |= {text.removesuffix("y") + "ies" for text in spelt if text.endswith("ty")}
-            spelt |= {"dozen"} if number == 12 else {"twice"} if number == 2 else set()
+            spelt.update(ENGLISH_IDIOMS.get(number, ()))
         return set(map(_key, spelt))
 
     def _spellings(self, number: int, purpose: str = "CARDINAL") -> set[str]:

@@ -1,0 +1,41 @@
+"""A pretrained model's own way of writing a number is understood, and neither cut nor left wrong."""
+
+import pytest
+
+from mtkit.decoding.capabilities import Capabilities
+from mtkit.decoding.protocol import Hypothesis
+from mtkit.text.written import cut
+
+
+class Writing:
+    capabilities = Capabilities(constraints="costly", links="exact", reads_text=True, knows=lambda word: True)
+    weights = {}
+
+    def __init__(self, text):
+        self.text = text
+
+    def decode(self, requests, options):
+        return [[Hypothesis(cut(self.text), {}, 0, [])] for _ in requests]
+
+
+@pytest.mark.parametrize("target, source, written, expected", [
+    ("fr", "It rose 5 percent, at last.", "Hausse de 5 p. 100, enfin.", "Hausse de 5%, enfin."),
+    ("fr", "It rose 20 percent", "Hausse de 20 p.", "Hausse de 20 %"),
+    ("fr", "It rose 5%, at last.", "Hausse de 5 p. 100, enfin.", "Hausse de 5%, enfin."),
+    ("ro", "It cost £350m in all.", "A costat 350 de milioane de euro.", "A costat 350 de milioane £."),
+    ("ro", "It cost $3m in all.", "A costat 3 mn de euro.", "A costat 3 mn $."),
+    ("ro", "At 3 p.m. they play.", "La 3 p.m.., ei joacă.", "La 3 p.m., ei joacă."),
+])
+def test_what_is_put_right(translator, target, source, written, expected):
+    assert translator(Writing(written), target=target).translate([source]) == [expected]
+
+
+@pytest.mark.parametrize("target, source, written", [
+    ("fr", "It is 5 percent on page 100.", "C'est 5 % à la p. 100."),
+    ("fr", "The 1980s–1990s", "Les années 1980–1990"),
+    ("ro", "From 12th to 14th May", "În perioada 12-14 mai"),
+    ("fr", "They work round the clock.", "Ils travaillent 24 heures sur 24."),
+    ("ro", "It varies from country to country.", "Variază de la ţară la ţară."),
+])
+def test_what_stays_as_the_model_wrote_it(translator, target, source, written):
+    assert translator(Writing(written), target=target).translate([source]) == [written]
