@@ -119,6 +119,11 @@ def test_a_letter_that_the_vocabulary_lacks_makes_the_commonest_word(t5_small):
     assert romanian.translate(["And then he left."]) == ["Și apoi a plecat."]
 
 
+def test_no_space_follows_an_elision(t5_small):
+    french = Translator(t5_small, SearchSettings(source_language="en", target_language="fr", threads=1))
+    assert french.translate(["Go to timeline"]) == ["Passez à l'échéancier"]
+
+
 def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
     assert "Hotel" not in translator.translate(["I had a confirmed reservation went."])[0]
 

@@ -33,6 +33,7 @@ def test_what_is_put_right(translator, target, source, written, expected):
 @pytest.mark.parametrize("target, source, written", [
     ("fr", "It is 5 percent on page 100.", "C'est 5 % à la p. 100."),
     ("fr", "The 1980s–1990s", "Les années 1980–1990"),
+    ("ro", "From 2005 to 2016", "În perioada 2005-2016"),
     ("ro", "From 12th to 14th May", "În perioada 12-14 mai"),
     ("fr", "They work round the clock.", "Ils travaillent 24 heures sur 24."),
     ("ro", "It varies from country to country.", "Variază de la ţară la ţară."),

@@ -11,6 +11,7 @@ from mtkit.text.typography import final_marks
 from mtkit.text.written import Written
 
 SPACED_IN_FRENCH = frozenset("?!:;%«»")
+ELIDED_IN_FRENCH = frozenset({"l", "d", "j", "m", "n", "s", "t", "c", "qu"})
 SYMBOLS = frozenset("/\\_#@&*+=|~^<>[]")  # No language has a rule for the spaces around these.
 SPACED_AS_IN_SOURCE = SYMBOLS | frozenset("—–$€£")
 
@@ -35,6 +36,15 @@ def follow_source_spacing(draft: Draft, language: str) -> None:
             right.gap = right.gap or " "
         elif left.fixed and seam[0] in "\"'" and _is_one_word(seam[1:]):  # 5" opens no quotation
             right.gap = " "
+
+
+def close_elisions(draft: Draft, language: str) -> None:
+    """A vocabulary may have a word only with a space before it, which gives "l' échéance"."""
+    words = draft.words if language == "fr" else []
+    for elided, mark, word in zip(words, words[1:], words[2:], strict=False):
+        is_apart = elided.gap or elided is words[0]  # unlike the letter of "option 'd' is"
+        if mark.text in ("'", "’") and not mark.gap and is_apart and elided.text.lower() in ELIDED_IN_FRENCH:
+            word.gap = ""
 
 
 def keep_marks_at_placeholders(draft: Draft) -> None:

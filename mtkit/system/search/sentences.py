@@ -19,7 +19,7 @@ from mtkit.system.finishing import babble
 from mtkit.system.finishing.casing import follow_source_case
 from mtkit.system.finishing.punctuation import LOST_PAIR, Punctuator
 from mtkit.system.finishing.quotations import COPIED_QUOTATION, copies_quotation
-from mtkit.system.finishing.spacing import follow_source_spacing, keep_marks_at_placeholders
+from mtkit.system.finishing.spacing import close_elisions, follow_source_spacing, keep_marks_at_placeholders
 from mtkit.system.finishing.spelt_numbers import CHANGED_NUMBER, changed_numbers
 from mtkit.system.finishing.units import restore_units
 from mtkit.system.opening.text_chain import TextChain
@@ -137,6 +137,7 @@ class SentenceSearch:
         follow_source_case(draft, self._language)
         follow_source_spacing(draft, self._language)
         if is_raw:
+            close_elisions(draft, self._language)
             self._punctuator.punctuate(draft)
             keep_marks_at_placeholders(draft)
         has_numbers = audit(draft, self._keeper, self._language, self._numbers)

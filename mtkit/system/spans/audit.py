@@ -21,7 +21,7 @@ DIGITS_FOR_WORDS = frozenset({"zh", "yue", "ja", "ko", "vi", "th"})
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
 _PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
 _AMOUNT_SIGN = regex.compile(r"[%\p{Sc}]")
-_WITHIN_RANGE = regex.compile(r"(?:st|nd|rd|th|['’]?s)(?: ?[-–] ?| (?:to|and|until|through) (?:the )?)")
+_WITHIN_RANGE = regex.compile(r"(?:st|nd|rd|th|['’]?s)(?: ?[-–] ?| (?:to|and|until|through) (?:the )?)| (?:to|until) ")
 _LETTERS_BEFORE = regex.compile(r"(?r)\p{Latin}-?$")
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 
@@ -111,7 +111,7 @@ def _is_in_order(found: Fixed, words: list[Word], owed: Counter[str], draft: Dra
 
 
 def _is_range(words: list[Word], source: str) -> bool:
-    """The model may write "12-14" for "12th to 14th", and "1980–1990" for "1980s–1990s"."""
+    """The model may write "12-14" for "12 to 14" or "12th to 14th", and "1980–1990" for "1980s–1990s"."""
     first, last = words[0].fixed, words[-1].fixed
     if not (first and last and [word.text for word in words[1:-1]] in (["-"], ["–"])):
         return False
