@@ -35,7 +35,7 @@ class Copier:
 
 
 def translated(model, text, **fields):
-    [[best]] = CompleteSearch(model, 1, "en").decode([Request(cut(text), 0, **fields)])
+    [[best]] = CompleteSearch(model, 1, "en", "en").decode([Request(cut(text), 0, **fields)])
     return text_of(best.tokens)
 
 
@@ -80,5 +80,25 @@ def test_no_runner_up_is_cut_off():
     def decode(requests):
         return [[Copier(most).translation(request.tokens) for most in (1000, 40)] for request in requests]
 
-    [ranked] = CompleteSearch(decode, 2, "en").decode([Request(cut("the dogs ran over the hill " * 8 + "."), 0)])
+    [ranked] = CompleteSearch(decode, 2, "en", "en").decode([Request(cut("the dogs ran over the hill " * 8 + "."), 0)])
     assert [len(one.tokens) for one in ranked] == [49]
+
+
+def test_a_language_without_full_stops_is_not_taken_to_be_cut_off():
+    def decode(requests):
+        seen.extend(requests)
+        return [[replace(whole := Copier().translation(one.tokens), tokens=whole.tokens[:-1])] for one in requests]
+
+    seen = []
+    CompleteSearch(decode, 1, "en", "th").decode([Request(cut("the dogs ran over the hill " * 8 + "."), 0)])
+    assert len(seen) == 1
+
+
+def test_attention_that_links_few_words_cuts_nothing():
+    def decode(requests):
+        seen.extend(requests)
+        return [[replace(Copier().translation(one.tokens), links=[(0, 0), (9, 9), (14, 14)])] for one in requests]
+
+    seen = []
+    CompleteSearch(decode, 1, "en", "en").decode([Request(cut("the big dogs, " * 7 + "ran away."), 0)])
+    assert len(seen) == 1

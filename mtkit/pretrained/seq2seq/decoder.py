@@ -47,7 +47,7 @@ class Seq2SeqModel:
             self._engines.suited_to(options)
             search = Search(self._model, self._engines, self._frame(pair), pair, options)
             faithfully = partial(decode_faithfully, search.decode, search.follows_source)
-            completely = CompleteSearch(faithfully, options.nbest, pair.target or "")
+            completely = CompleteSearch(faithfully, options.nbest, pair.source or "", pair.target or "")
             decode = search.decode if options.sample else completely.decode
             found = decode_in_pieces(decode, [requests[n] for n in numbers], options.nbest, self._most_tokens)
             ranked.update(zip(numbers, found, strict=True))

@@ -6,39 +6,37 @@ It may also pass over a clause or an item of a list, to which no word of its tra
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
 
 from mtkit.decoding.protocol import Hypothesis, Request
-from mtkit.decoding.splitting import Decode, decode_cut, inside_constraints
+from mtkit.decoding.splitting import Decode, decode_cut
 from mtkit.neural.search.decoder import LENGTH
+from mtkit.pretrained.seq2seq import cutting
+from mtkit.pretrained.seq2seq.cutting import BREAKS, STOPS, Cuts
 from mtkit.text.lemmas import dictionary_form, is_word
+from mtkit.text.typography import WITHOUT_FULL_STOP, Typography, final_marks
 from mtkit.text.written import Written, cut_like, gap_before, text_of
 
 LONG_SOURCE, LONG_TARGET = 24, 60  # tokens; pieces. Every model has learnt to finish a shorter sentence.
-SHORTEST_OMISSION, LEAST_REGAINED = 6, 4  # words in a row; an idiom may rightly lose fewer
-SHORTEST_PART = LONGEST_ITEM = 3  # tokens
-SHORTEST_LIST = 4  # items between commas; "we, in Europe, have, until now," has three
-STOPS, STRONG_BREAKS, BREAKS = ".!?…。！？؟।۔።։", ";:", ";:,–—-"
-CLOSING_MARKS = "\"'”“’»«」)] \u00a0"
-CONJUNCTIONS = frozenset({"and", "but", "because", "since", "so", "while", "whereas", "although", "which", "unless"})
+LEAST_REGAINED = 4  # words of a clause
+CLOSING_MARKS = "\"'”“’»«」』)]） \u00a0"
 
-Cuts = list[int]
 Results = list[list[Hypothesis]]
 
 
 class CompleteSearch:
-    def __init__(self, decode: Decode, nbest: int, language: str) -> None:
-        self._decode, self._nbest, self._language = decode, nbest, language
+    def __init__(self, decode: Decode, nbest: int, source_language: str, target_language: str) -> None:
+        self._decode, self._nbest = decode, nbest
+        self._source, self._target = Typography(source_language), Typography(target_language)
 
     def decode(self, requests: Sequence[Request]) -> Results:
-        results = self._mended(requests, self._decode_to_end(requests), _around_clause, LEAST_REGAINED)
-        return self._mended(requests, results, _before_item, least_gain=1)
+        results = self._mended(requests, self._decode_to_end(requests), cutting.around_clause, LEAST_REGAINED)
+        return self._mended(requests, results, cutting.before_item, least_gain=1)
 
     def _decode_to_end(self, requests: Sequence[Request]) -> Results:
-        results = [[best, *(one for one in others if not _is_cut_off(request.tokens, one))]
+        results = [[best, *(one for one in others if not self._is_cut_off(request.tokens, one))]
                    for request, [best, *others] in zip(requests, self._decode(requests), strict=True)]
         tries = [(number, [middle]) for number, request in enumerate(requests)
-                 if _is_cut_off(request.tokens, results[number][0]) and (middle := _middle(request))]
+                 if self._is_cut_off(request.tokens, results[number][0]) and (middle := cutting.middle(request))]
         for (number, _), ranked in zip(tries, self._decode_cut(requests, tries), strict=True):
             results[number] = ranked
         return results
@@ -51,9 +49,10 @@ class CompleteSearch:
         # Plain tokens, as decode-beam gives them, have links only on demand, which must not change the output.
         tries = [(number, cuts) for number, (request, [best, *_]) in enumerate(zip(requests, results, strict=True))
                  if best.links and isinstance(request.tokens[0], Written) for cuts in ways_to_cut(request, best)]
-        needed = {number: _linked_words(requests[number], results[number][0]) + least_gain for number, _ in tries}
+        needed = {number: cutting.linked_words(requests[number], results[number][0]) + least_gain
+                  for number, _ in tries}
         for (number, _), ranked in zip(tries, self._decode_cut(requests, tries), strict=True):
-            if (linked := _linked_words(requests[number], ranked[0])) >= needed[number]:
+            if (linked := cutting.linked_words(requests[number], ranked[0])) >= needed[number]:
                 results[number], needed[number] = ranked, linked + 1
         return results
 
@@ -78,74 +77,17 @@ class CompleteSearch:
         return replace(hypothesis, tokens=tokens, links=[link for link in hypothesis.links if link[1] < len(tokens)])
 
     def _is_small_word(self, word: str) -> bool:
-        return is_word(word, self._language) and dictionary_form(self._language)(word).islower()
+        return is_word(word, self._target.language) and dictionary_form(self._target.language)(word).islower()
+
+    def _is_cut_off(self, source: Sequence[str], best: Hypothesis) -> bool:
+        if len(source) < LONG_SOURCE or best.features[LENGTH][0] < LONG_TARGET or _has_stop(best.tokens, self._target):
+            return False
+        if _has_stop(source, self._source) and self._target.language not in WITHOUT_FULL_STOP:
+            return True
+        linked = [place for place, _ in best.links if source[place].isalnum()] if isinstance(source[0], Written) else []
+        return bool(linked) and sum(place > max(linked) for place in cutting.word_places(source)) > 1
 
 
-def _is_cut_off(source: Sequence[str], best: Hypothesis) -> bool:
-    if len(source) < LONG_SOURCE or best.features[LENGTH][0] < LONG_TARGET:
-        return False
-    if _has_stop(best.tokens):
-        return False
-    if _has_stop(source):
-        return True
-    linked = [place for place, _ in best.links if source[place].isalnum()] if isinstance(source[0], Written) else []
-    return bool(linked) and sum(map(str.isalnum, source[max(linked) + 1 :])) > 1
-
-
-def _has_stop(tokens: Sequence[str]) -> bool:
-    return text_of(tokens).rstrip(CLOSING_MARKS).endswith(tuple(STOPS))
-
-
-def _middle(request: Request) -> int | None:
-    """The best place to cut, among those of the middle half."""
-    tokens = request.tokens
-
-    def badness(place: int) -> tuple[bool, int, float]:
-        mark = tokens[place - 1][-1]
-        return (mark not in STRONG_BREAKS, (mark not in BREAKS + STOPS) + (tokens[place] not in CONJUNCTIONS),
-                abs(place - len(tokens) / 2))
-
-    places = (place for place in _places(request) if 1 / 4 <= place / len(tokens) <= 3 / 4)
-    return min(places, key=badness, default=None)
-
-
-def _around_clause(request: Request, best: Hypothesis) -> list[Cuts]:
-    """At the punctuation before it, after it, or both. A model seldom drops what starts or ends its input."""
-    if len(omission := _omission(request, best)) < SHORTEST_OMISSION:
-        return []
-    if request.tokens[max(omission[0] - 1, 0)] in ("(", "["):  # `translate` asks again without the brackets.
-        return []
-    places = [place for place in _places(request) if request.tokens[place - 1][-1] in BREAKS]
-    before = [place for place in places if place <= omission[len(omission) // 2]]
-    sides = (before, omission[0]), (places[len(before) :], omission[-1] + 1)
-    both = [min(side, key=lambda place: abs(place - edge)) for side, edge in sides if side]
-    return [[place] for place in both] + [both] * (len(both) > 1)
-
-
-def _before_item(request: Request, best: Hypothesis) -> list[Cuts]:
-    """The first of a list that has no link."""
-    commas = [place for place, token in enumerate(request.tokens) if token == ","]
-    between = [range(start + 1, end) for start, end in pairwise(commas)]
-    runs = (list(run) for is_short, run in groupby(between, lambda item: len(item) <= LONGEST_ITEM) if is_short)
-    items = [item for run in runs if len(run) >= SHORTEST_LIST for item in run]
-    linked = {source for source, _ in best.links}
-    return [[item.start] for item in items if linked.isdisjoint(item) and item.start in _places(request)][:1]
-
-
-def _places(request: Request) -> list[int]:
-    """Where the sentence can be cut."""
-    inside = inside_constraints(request)
-    return [place for place in range(SHORTEST_PART, len(request.tokens) - SHORTEST_PART + 1)
-            if gap_before(request.tokens[place]) and place not in inside]
-
-
-def _omission(request: Request, best: Hypothesis) -> list[int]:
-    """The places of the longest run of words that have no link."""
-    linked = {source for source, _ in best.links}
-    words = [place for place, token in enumerate(request.tokens) if token.isalnum()]
-    runs = [list(run) for is_linked, run in groupby(words, linked.__contains__) if not is_linked]
-    return max(runs, key=len, default=[])
-
-
-def _linked_words(request: Request, best: Hypothesis) -> int:
-    return len({source for source, _ in best.links if request.tokens[source].isalnum()})
+def _has_stop(tokens: Sequence[str], language: Typography) -> bool:
+    ending = final_marks(text_of(tokens).rstrip(CLOSING_MARKS))
+    return ending is not None and language.plain_ending(ending[0]).endswith((*STOPS, "…"))
