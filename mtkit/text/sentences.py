@@ -78,8 +78,8 @@ class SentenceSplitter:
             return False
         if word in ("no", "nos") and following.isdecimal():  # Moses' lists have only "No."
             return False
-        if word in self._leading or word in self._trailing and not _OPENS_SENTENCE.match(paragraph, end.end()):
-            return False
+        if word in self._leading or word in self._trailing:
+            return word in self._trailing and bool(_OPENS_SENTENCE.match(paragraph, end.end()))
         # "U.S." and "Ph.D." are abbreviations, but "example.org." ends a sentence.
         is_address = "." in word and max(map(len, word.split("."))) > 3
         is_initials = "." in word and word.lower() not in _ALWAYS_GOING_ON or len(word) == 1 and word.isupper()

@@ -42,6 +42,7 @@ def test_undo(language, tokens, cased):
 
 @pytest.mark.parametrize("language, paragraph", [
     ("en", 'Dr. Li paid 3.50 for No. 5 in the U.S. Army.| "Why?" she asked.| (No idea!)| See example.org.| Done'),
+    ("en", "It is by Acme Corp.| It came in Jan.| The rest is due on Feb. 3 from Acme Corp. Europe."),
     ("en", "1. Open it...| <b>Then close it.</b>| <i>Now</i> run `a. B`."),
     ("en", "hello world.| how are you?| i paid approx. five pounds to mr. li... and left"),
     ("en", 'Remove the temp. files now.| She said "stop!" and left'),

@@ -17,6 +17,7 @@ from mtkit.decoding.protocol import Decoder, Hypothesis
 from mtkit.formats.languages import base_language
 from mtkit.system.finishing import babble
 from mtkit.system.finishing.casing import follow_source_case
+from mtkit.system.finishing.negation import LOST_NEGATION, Negations
 from mtkit.system.finishing.punctuation import LOST_PAIR, Punctuator
 from mtkit.system.finishing.quotations import COPIED_QUOTATION, copies_quotation
 from mtkit.system.finishing.spacing import close_elisions, follow_source_spacing, keep_marks_at_placeholders
@@ -36,7 +37,7 @@ from mtkit.text.typography import Typography
 
 SECOND_SEARCH_CANDIDATES = 5
 MOST_FORCED = 7  # spans; a network's search for more is slow, and no better than mending
-OF_SHOWING = {LOST_PAIR, COPIED_QUOTATION, CHANGED_NUMBER}  # faults that showing the source in another way can cure
+NO_BABBLE = {LOST_PAIR, COPIED_QUOTATION, CHANGED_NUMBER, LOST_NEGATION}  # faults of a model that has not run wild
 
 
 class SentenceSearch:
@@ -49,6 +50,7 @@ class SentenceSearch:
         target = Typography(chain.target_language, decoder.capabilities.writes_straight_quotes)
         self._punctuator = Punctuator(Typography(chain.source_language), target, chain.apostrophe)
         self._values = self._numbers if NUMBER in keeper.kinds else None  # for units and numbers in words
+        self._negations = Negations(base_language(chain.source_language), self._language)
         self._showing, self._model, self._remembered = showing, decoder.capabilities, Remembered()
         self._lemma = None if exact_terms else lemmatizer(chain.target_language)
         self._leaves_free = showing.avoids_constraints and chain.reads_raw_text
@@ -84,7 +86,7 @@ class SentenceSearch:
             requests = [replace(asked[index], tokens=one.request.tokens, constraints=one.request.constraints,
                                 suggestions=one.request.suggestions,
                                 may_copy=any(COPIED_QUOTATION in draft.faults for draft in ranked[index][:1]),
-                                avoids_loops=any(set(draft.faults) - OF_SHOWING for draft in ranked[index][:1]))
+                                avoids_loops=any(set(draft.faults) - NO_BABBLE for draft in ranked[index][:1]))
                         for index, one in zip(again, prepared, strict=True)]
             wider = replace(options, nbest=max(options.nbest, SECOND_SEARCH_CANDIDATES))
             results = self._decoder.decode(requests_for(self._model, requests), wider)
@@ -132,6 +134,7 @@ class SentenceSearch:
             if not self._model.reads_text:
                 own_words.remove_doubles(draft, is_exact=self._model.links == "exact")
             draft.faults = babble.faults(draft) + [COPIED_QUOTATION] * copies_quotation(draft, draft.prepared.source)
+            draft.faults += [LOST_NEGATION] * self._negations.is_lost(draft.prepared.source.text, draft.text())
             if babble.LOOP in draft.faults:
                 babble.cut_loops(draft)
         follow_source_case(draft, self._language)
@@ -152,6 +155,8 @@ def _unsoundness(draft: Draft) -> tuple[bool, int, int]:
 def _supersedes(second: Draft, first: Draft) -> bool:
     if first.faults == [COPIED_QUOTATION] and not first.repairs and copies_quotation(second, first.prepared.source):
         return False  # Copied even without its marks, it is a title, a command or another language.
+    if first.faults == [LOST_NEGATION] and not first.repairs:  # It may be a right paraphrase.
+        return _unsoundness(second) < _unsoundness(first)
     return _unsoundness(second) <= _unsoundness(first)
 
 
