@@ -390,3 +390,8 @@ def test_both_hours_of_a_range_are_on_one_clock(translator, source, written, exp
 def test_a_unit_inside_a_compound_is_not_written_twice(translator):
     decoder = Pretrained("eine:0 3,5:1 -:2 mm:2 -:3 Buchse:3")
     assert translator(decoder).translate(["a 3.5 mm jack"])[0].replace(" ", "") == "eine3,5-mm-Buchse"
+
+
+def test_a_placeholder_that_ends_the_translation_leaves_its_comma_behind(translator):
+    decoder = Scripted("nachts:4 auf:0 X:1 .:5")
+    assert translator(decoder).translate(["On %s, at night."]) == ["Nachts auf %s."]

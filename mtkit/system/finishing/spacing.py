@@ -67,6 +67,8 @@ def _put_beside(draft: Draft, word: Word, mark: str, side: int, is_spaced: bool)
     if beyond and not beyond[0].fixed and (beyond[0].text.startswith if side > 0 else beyond[0].text.endswith)(mark):
         (beyond[0] if side > 0 else word).gap = ""
         return
+    if side > 0 and mark == "," and [other.text for other in beyond] in (["."], ["?"], ["!"]):
+        return  # The placeholder has moved to the end of the sentence.
     index = next(index for index, other in enumerate(draft.words) if other is word)
     if side < 0:
         draft.words.insert(index, Word([], text=mark, gap="" if beyond and beyond[0].text[-1].isalnum() else word.gap))
