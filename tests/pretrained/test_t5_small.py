@@ -119,9 +119,10 @@ def test_a_letter_that_the_vocabulary_lacks_makes_the_commonest_word(t5_small):
     assert romanian.translate(["And then he left."]) == ["Și apoi a plecat."]
 
 
-def test_no_space_follows_an_elision(t5_small):
+def test_french_keeps_its_elisions_and_its_capital_a(t5_small):
     french = Translator(t5_small, SearchSettings(source_language="en", target_language="fr", threads=1))
-    assert french.translate(["Go to timeline"]) == ["Passez à l'échéancier"]
+    assert french.translate(["Go to timeline", "From today, prices rise."]) == [
+        "Passez à l'échéancier", "À partir d'aujourd'hui, les prix augmentent."]
 
 
 def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):

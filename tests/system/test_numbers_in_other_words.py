@@ -24,6 +24,7 @@ class Writing:
     ("fr", "It rose 5%, at last.", "Hausse de 5 p. 100, enfin.", "Hausse de 5%, enfin."),
     ("ro", "It cost £350m in all.", "A costat 350 de milioane de euro.", "A costat 350 de milioane £."),
     ("ro", "It cost $3m in all.", "A costat 3 mn de euro.", "A costat 3 mn $."),
+    ("de", "Then the 10th time", "Dann das zehnte Mal", "Dann das 10. Mal"),
     ("ro", "At 3 p.m. they play.", "La 3 p.m.., ei joacă.", "La 3 p.m., ei joacă."),
 ])
 def test_what_is_put_right(translator, target, source, written, expected):
@@ -33,6 +34,9 @@ def test_what_is_put_right(translator, target, source, written, expected):
 @pytest.mark.parametrize("target, source, written", [
     ("fr", "It is 5 percent on page 100.", "C'est 5 % à la p. 100."),
     ("fr", "The 1980s–1990s", "Les années 1980–1990"),
+    ("fr", "In the 21st century", "Au XXIe siècle"),
+    ("ro", "In the 19th century", "În secolul al XIX-lea"),
+    ("fr", "Then the 10th time", "Puis la dixième fois"),
     ("ro", "From 2005 to 2016", "În perioada 2005-2016"),
     ("ro", "From 12th to 14th May", "În perioada 12-14 mai"),
     ("fr", "They work round the clock.", "Ils travaillent 24 heures sur 24."),

@@ -17,6 +17,7 @@ from mtkit.text.written import cut_like, respelt, text_of
 
 # T5's vocabulary lacks letters of its own languages, so it learnt to write the unknown symbol for them.
 ACCENTED_LETTERS = {"de": "ÄÖÜäöüß", "fr": "ÀÂÇÈÉÊÎÔŒàâæçèéêëîïôœùûÿ", "ro": "ĂÂÎȘȚăâîșț"}
+FIRST_WORDS = {"fr": "À"}  # those among them that can open a sentence by themselves
 
 _GAP = "\ufffd"  # where an unknown character is still to be found
 _OPENS = re.compile(r'(?:^|\s)["„(\[]?$')  # a space, or a mark that the next word touches
@@ -73,6 +74,8 @@ def _fill_gaps(
             copied = unread[0] if output.attention is None else max(unread, key=output.attention[gap].__getitem__)
             unread.remove(copied)
             letter = source.text[slice(*source.pieces[copied].span)].strip()
+        elif not (letter or after[0] or any(map(str.isalnum, "".join(texts[:gap])))):
+            letter = FIRST_WORDS.get(base_language(language), "")
         texts[gap] = letter
         is_whole &= bool(letter)
     return is_whole

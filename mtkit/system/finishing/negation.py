@@ -10,8 +10,8 @@ _SURE_AND_POSSIBLE = {
            r"|lack\w*|(?:un|i[nml]|ir|dis|non)\w{3,}|\w+less"),
     "de": (r"nicht|nie|niemals|kein(?:e[mnrs]?)?", r"\w*nicht\w*|kein\w+|nie\w+|nirgend\w+|nein|ohne|weder|kaum|erst"
            r"|egal|fehl\w+|un(?!ser|ter)\w{3,}|\w{3,}los\w*"),
-    "fr": (r"ne\b.{1,60}\b(?:pas|jamais)|n['’].{1,60}\b(?:pas|jamais)", r"ne|n['’]\w+|pas|non|ni|sans|peu|aucune?|jamais"
-           r"|rien|manqu\w+|i[nml]\w{4,}"),
+    "fr": (r"ne\b.{1,60}\b(?:pas|jamais)|n['’].{1,60}\b(?:pas|jamais)", r"ne|n['’]\w+|pas|non|ni|sans|peu|aucune?"
+           r"|jamais|rien|manqu\w+|i[nml]\w{4,}"),
     "es": (r"nunca|no", r"ni|sin|nad(?:a|ie)|ning[uú]n\w*|tampoco|jamás|poco|(?:i[nml]|des)\w{4,}"),
     "it": (r"non", r"no|né|senza|mai|nessun\w*|niente|nulla|poco|i[nml]\w{4,}"),
     "nl": (r"niet|nooit|geen", r"nie\w+|nee|noch|zonder|nauwelijks|pas|on(?!der)\w{3,}|\w{3,}loze?|\w{3,}loos"),

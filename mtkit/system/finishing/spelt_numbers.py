@@ -13,6 +13,7 @@ from mtkit.system.spans.kept import NUMBER, Fixed
 from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.masking import Source
 from mtkit.system.spans.numbers import FIGURE, NumberStyle, quantity_at, value_of
+from mtkit.system.spans.ordinals import find_roman
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
@@ -20,7 +21,6 @@ CHANGED_NUMBER = "changed a number in words"
 SMALLEST_CHECKED = 13  # Smaller ones are seldom changed, and "half past six" is rightly "halb sieben".
 SMALLEST_GROUPED = 10_000
 
-_ROMAN_DIGITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 
 
@@ -38,7 +38,7 @@ def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
         is_findable = value > 100 or is_ordinal or not written
         if value in written or is_findable and numbers.target.spelt.find(Decimal(value), _WORD.findall(text)):
             continue
-        if is_ordinal and regex.search(rf"\b{_roman(value)}(?!\p{{Lu}})", text):  # "le XXIe siècle"
+        if is_ordinal and find_roman(value, _WORD.findall(text)):
             continue
         # These may be idioms or other words, as in "une quinzaine", "venti" and "a thirty-second delay".
         is_doubtful = value < 20 or value < 100 and value % 10 == 0 or is_ordinal and value % 10 == 2
@@ -80,11 +80,6 @@ def _values_inside_words(text: str, language: LocaleFacts) -> set[int]:
     spelt = [span for span, _ in language.spelt.numbers(text)]
     others = (word[0] for word in _WORD.finditer(text) if not any(start <= word.start() < end for start, end in spelt))
     return set(filter(None, map(language.spelt.value_at_start, others)))
-
-
-def _roman(value: int) -> str:
-    """Under a hundred."""
-    return _ROMAN_DIGITS[value // 10].translate(str.maketrans("IVX", "XLC")) + _ROMAN_DIGITS[value % 10]
 
 
 def _in_digits(value: int, language: LocaleFacts) -> str:

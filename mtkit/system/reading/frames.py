@@ -10,13 +10,11 @@ import regex
 
 from mtkit.system.spans.kept import FRAME, PLACEHOLDER, SEPARATORS, SYMBOL, Fixed
 from mtkit.system.spans.locales import facts_of
+from mtkit.system.spans.ordinals import ORDINAL_STOP
 from mtkit.system.tags.markup import Markup
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
-# In these languages "3." is also "third".
-ORDINAL_STOP = frozenset({"de", "cs", "sk", "sl", "hr", "bs", "sr", "pl", "hu", "fi", "et", "lv", "da", "nb", "nn",
-                          "no", "is", "tr", "lb"})
 LONGEST_LABEL = 3  # words
 AT_EDGES = frozenset({FRAME, "emoji", "mention", SYMBOL, "escape", "data"})
 

@@ -11,10 +11,11 @@ from mtkit.system.search import figures
 from mtkit.system.spans.kept import NUMBER, TERM, Fixed
 from mtkit.system.spans.masking import Prepared, Slot
 from mtkit.system.spans.numbers import NumberStyle, bare_figure, quantity_at, value_of
+from mtkit.system.spans.ordinals import ORDINAL_STOP, find_roman, has_ordinal_ending
 from mtkit.system.spans.showing import STAND_INS
 from mtkit.text.inflection import holds_term, inflected
 from mtkit.text.spans import Span, locate
-from mtkit.text.written import respelt
+from mtkit.text.written import respelt, text_of
 
 _CURRENCY_FIRST = regex.compile(r"([A-Z]*\p{Sc})\s?(.*\d)")
 _STAND_IN = re.compile(f"({'|'.join(sorted(STAND_INS))})", re.IGNORECASE)
@@ -141,16 +142,20 @@ class Draft:
         value = value_of(bare_figure(written), numbers.source) if has_sign else value
         if value is None:
             return False
-        run = figures.figure_worth(value, tokens, numbers.target)
+        run, form = figures.figure_worth(value, tokens, numbers.target), slot.fixed.forms[0]
         if run is None and not slot.is_hidden:
             # "ein" is also an article, so only a word that is linked to the number counts.
             linked = [token if word.sources.intersection(slot.tokens) or value > 1 else ""
                       for token, word in zip(tokens, self.words, strict=True)]
             run = numbers.target.spelt.find(value, linked)
+            if has_ordinal_ending(self.prepared.source.text, slot.fixed.span.end):  # Bare digits would not be one.
+                run = run or find_roman(value, linked)
+                own = text_of(tokens[run.start : run.stop]) if run else ""
+                form = f"{form}." if numbers.target.language in ORDINAL_STOP and own.islower() else own
         if run and has_sign:
             self._join_amount(run, slot, numbers)
         elif run:
-            self._join(run, slot, slot.fixed.forms[0])
+            self._join(run, slot, form)
         return bool(run)
 
     def _claim_time(self, slot: Slot, written: str) -> bool:

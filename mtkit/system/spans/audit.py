@@ -10,6 +10,7 @@ import regex
 from mtkit.system.search.draft import Draft, Word
 from mtkit.system.spans.kept import NUMBER, Fixed, Keeper
 from mtkit.system.spans.numbers import NumberStyle, quantity_at, value_of
+from mtkit.system.spans.ordinals import find_roman, has_ordinal_ending
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
@@ -62,9 +63,11 @@ def _loose_numbers(draft: Draft, numbers: NumberStyle | None) -> list[str]:
         copy = regex.compile(rf"(?<![\d.,]){regex.escape(written)}(?![.,]?\d)")
         if word := next((word for word in own if copy.search(word.text)), None):
             word.text = copy.sub(lambda _, form=form: form, word.text, 1)
-        elif (numbers and (value := value_of(written, numbers.source)) and value > 1
-              and numbers.target.spelt.find(value, [word.text for word in own])):
-            continue
+        elif numbers and (value := value_of(written, numbers.source)):
+            texts = [word.text for word in own]
+            is_ordinal = has_ordinal_ending(draft.prepared.source.text, fixed.span.end)
+            if value > 1 and numbers.target.spelt.find(value, texts) or is_ordinal and find_roman(value, texts):
+                continue
         owed.append(form)
     return owed
 
