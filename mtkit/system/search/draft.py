@@ -8,7 +8,7 @@ import regex
 
 from mtkit.decoding.protocol import Hypothesis
 from mtkit.system.search import figures
-from mtkit.system.spans.kept import NUMBER, TERM, Fixed
+from mtkit.system.spans.kept import NAME, NUMBER, TERM, Fixed
 from mtkit.system.spans.masking import Prepared, Slot
 from mtkit.system.spans.numbers import NumberStyle, bare_figure, quantity_at, value_of
 from mtkit.system.spans.ordinals import ORDINAL_STOP, find_roman, has_ordinal_ending
@@ -55,7 +55,8 @@ class Draft:
                 self.words[run.start : run.stop] = [Word([respelt(first.tokens[0], "%")], first.sources)]
         # Longest first, so that "bank" cannot claim a token of "central bank".
         by_length = sorted(prepared.slots, key=lambda slot: -max(map(len, slot.alternatives)))
-        unclaimed = (slot for slot in by_length if not (self._claim_scaled(slot, numbers) or self._claim(slot, lemma)))
+        unclaimed = (slot for slot in by_length if not (
+            self._claim_scaled(slot, numbers) or self._claim(slot, lemma) or self._claim_genitive(slot)))
         for slot in sorted(unclaimed, key=lambda slot: slot.fixed.span):
             if not (numbers and slot.fixed.kind == NUMBER and self._claim_value(slot, numbers)):
                 self._put_in(slot)
@@ -118,6 +119,15 @@ class Draft:
             _, length, _, start, form = max(found)
             self._join(range(start, start + length), slot, form)
         return bool(found)
+
+    def _claim_genitive(self, slot: Slot) -> bool:
+        """German writes "McCains" for "McCain's"."""
+        if slot.fixed.kind != NAME or not self.prepared.source.text.startswith(("'s", "’s"), slot.fixed.span.end):
+            return False
+        genitive, tokens = f"{slot.fixed.forms[0]}s", self._own_tokens()
+        if genitive in tokens:
+            self._join(range(start := tokens.index(genitive), start + 1), slot, genitive)
+        return genitive in tokens
 
     def _claim_scaled(self, slot: Slot, numbers: NumberStyle | None) -> bool:
         """The model may have written "14 thousand" as "14 000", in which the 14 is not the source's."""
