@@ -40,7 +40,7 @@ def follow_source_spacing(draft: Draft, language: str) -> None:
 
 def close_elisions(draft: Draft, language: str) -> None:
     """A vocabulary may have a word only with a space before it, which gives "l' échéance"."""
-    words = draft.words if language == "fr" else []
+    words = [word for word in draft.words if word.text] if language == "fr" else []
     for elided, mark, word in zip(words, words[1:], words[2:], strict=False):
         is_apart = elided.gap or elided is words[0]  # unlike the letter of "option 'd' is"
         if mark.text in ("'", "’") and not mark.gap and is_apart and elided.text.lower() in ELIDED_IN_FRENCH:

@@ -140,8 +140,8 @@ class SentenceSearch:
         follow_source_case(draft, self._language)
         follow_source_spacing(draft, self._language)
         if is_raw:
-            close_elisions(draft, self._language)
             self._punctuator.punctuate(draft)
+            close_elisions(draft, self._language)
             keep_marks_at_placeholders(draft)
         has_numbers = audit(draft, self._keeper, self._language, self._numbers)
         draft.faults += [CHANGED_NUMBER] * bool(self._values and changed_numbers(draft, self._values))

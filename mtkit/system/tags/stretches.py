@@ -90,8 +90,11 @@ def trimmed(words: Correspondence, stretch: range, inside: range) -> range:
 
 
 def without_edge_marks(words: Correspondence, stretch: range, inside: range) -> range:
-    """A comma that the target language puts around a clause belongs outside, unless the source had one inside."""
-    while len(stretch) > 1 and words.target_texts[stretch[0]] in ",;" and words.source_texts[inside[0]] not in ",;":
+    """A comma that the target language puts around a clause belongs outside, unless the source had one inside.
+
+    So does the apostrophe of "d'énormes".
+    """
+    while len(stretch) > 1 and words.target_texts[stretch[0]] in ",;'’" and words.source_texts[inside[0]] not in ",;'’":
         stretch = stretch[1:]
     while len(stretch) > 1 and words.target_texts[stretch[-1]] in ",;" and words.source_texts[inside[-1]] not in ",;":
         stretch = stretch[:-1]
