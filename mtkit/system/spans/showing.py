@@ -27,7 +27,7 @@ UNLEARNT_LETTERS = "XQ"  # For other models, the shorter the better. Hardly a la
 LARGEST_SHOWN = 12  # Small numbers govern the grammar around them, and every corpus has them.
 LONGEST_FIGURE = 20  # characters; a longer one is hidden
 
-_NAME_OR_CODE = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*")
+_READ_AS_WORD = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*|[+=]")
 _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›…']")
 
 
@@ -125,7 +125,7 @@ class Showing:
         if item.kind == NUMBER:
             is_plain = is_small_or_in_word(text, item) or len(written) <= LONGEST_FIGURE and " " not in written
             return not is_plain or strict and self.avoids_constraints and not written.isdecimal()
-        is_word = self.is_pretrained and bool(_NAME_OR_CODE.fullmatch(written))  # such as iPhone or G20
+        is_word = self.is_pretrained and bool(_READ_AS_WORD.fullmatch(written))  # such as iPhone, G20 or +
         return strict or item.kind != PLACEHOLDER and not is_word or len(written) > 30 or not self.can_read(written)
 
 
