@@ -19,6 +19,7 @@ EXACT = {
     "• A man rides a bike.": "• Ein Mann fährt ein Fahrrad.",
     "Water": "Wasser",
     "Peter Bone": "Peter Bone",
+    "Time = money.": "Zeit = Geld.",
     "McCain's lawyer is here.": "McCains Anwalt ist hier.",
     "But oil is not the only reason.": "Aber Öl ist nicht der einzige Grund.",
     "A **black** dog runs in the *snow*.": "Ein **schwarzer** Hund läuft im *Schnee*.",

@@ -38,6 +38,7 @@ class Punctuator:
                 rest[0].text = capitalize(rest[0].text, self._target.language)
         _drop_first_hyphen(draft)
         _drop_second_stops(draft)
+        _close_commas(draft)
         _type_dashes(draft)
         self._end_as_source(draft)
         draft.words = [word for word in draft.words if word not in closing] + closing
@@ -121,6 +122,13 @@ def _drop_second_stops(draft: Draft) -> None:
     for word, following in pairwise(draft.words if draft.prepared.slots else ()):
         if word.fixed and word.text.endswith(".") and following.text == "." and not following.fixed:
             following.text = ""
+
+
+def _close_commas(draft: Draft) -> None:
+    """A model that learnt from some tokenised text may put a space before one."""
+    for word, following in pairwise(draft.words):
+        if word.text == "," and word.gap and following.gap and " ," not in draft.prepared.source.text:
+            word.gap = ""
 
 
 def _type_dashes(draft: Draft) -> None:
