@@ -1,6 +1,7 @@
 """Restoring the capitals that were folded for the model."""
 
-from mtkit.system.search.draft import Draft, Word
+from mtkit.system.search.draft import Draft
+from mtkit.system.search.word import Word
 from mtkit.system.spans.kept import TERM
 from mtkit.text.spans import Span
 from mtkit.text.truecasing import capitalize

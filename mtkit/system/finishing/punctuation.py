@@ -6,7 +6,8 @@ import regex
 
 from mtkit.system.reading.dashes import typed_dashes
 from mtkit.system.reading.shown_marks import BRACKETS
-from mtkit.system.search.draft import Draft, Word
+from mtkit.system.search.draft import Draft
+from mtkit.system.search.word import Word
 from mtkit.system.tags.pairs import BRACKET, QUOTE
 from mtkit.text.spans import Edit, edited
 from mtkit.text.truecasing import capitalize

@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import regex
 
-from mtkit.system.search.draft import Draft, Word
+from mtkit.system.search.draft import Draft
+from mtkit.system.search.word import Word
 from mtkit.system.spans.kept import PLACEHOLDER, SYMBOL, TERM
 from mtkit.text import patterns
 from mtkit.text.typography import final_marks

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import regex
 
-from mtkit.system.search.draft import Draft, Word
+from mtkit.system.search.draft import Draft
+from mtkit.system.search.word import Word
 from mtkit.system.spans.kept import NUMBER, Fixed, Keeper
 from mtkit.system.spans.numbers import NumberStyle, quantity_at, value_of
 from mtkit.system.spans.ordinals import find_roman, has_ordinal_ending

@@ -11,7 +11,8 @@ from os.path import commonprefix
 from mtkit.decoding.options import SearchOptions
 from mtkit.decoding.protocol import Decoder, Request
 from mtkit.system.opening.text_chain import TextChain
-from mtkit.system.search.draft import Draft, Word
+from mtkit.system.search.draft import Draft
+from mtkit.system.search.word import Word
 from mtkit.system.spans.kept import TERM, Fixed
 from mtkit.system.spans.masking import Source
 
