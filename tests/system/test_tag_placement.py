@@ -27,3 +27,13 @@ def test_words_without_links_do_not_go_around_a_full_stop():
     links = [(span_of(word, markup.text), span_of(other, target)) for word, other in linked]
     sentences = [(Span(0, len(markup.text)), Span(0, len(target)))]
     assert place_tags(markup, correspond(markup, target, sentences, links, [])) == "Er liest <i>Zeitung</i>."
+
+
+@pytest.mark.parametrize("line, expected", [
+    ('<i class="icon"></i> Save the file', '<i class="icon"></i> Speichern der Datei'),
+    ("The dog <b></b> sleeps.", "Der Hund <b></b> schläft."),
+    ("The dog (<b></b>) sleeps.", "Der Hund (<b></b>) schläft."),
+    ("The dog sees <b></b>.", "Der Hund sieht <b></b>."),
+])
+def test_an_empty_element_keeps_the_spaces_around_it(translator, line, expected):
+    assert translator().translate([line]) == [expected]

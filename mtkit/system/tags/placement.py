@@ -66,10 +66,11 @@ def _placed(words: Correspondence, elements: Sequence[Element], room: range) -> 
             stretches[index] = range(cut, cut)
     for index, stretch in sorted(stretches.items(), key=lambda item: (item[1].start, item[1].stop, item[0])):
         element = elements[index]
-        yield Placed(stretch.start, element.opening, OPENING if element.closing else LONE)
+        is_empty = not insides[index]  # A script may fill it, so it keeps its spaces as a lone tag does.
+        yield Placed(stretch.start, element.opening, LONE if is_empty else OPENING)
         if element.closing:
             yield from _placed(words, element.children, stretch)
-            yield Placed(stretch.stop, element.closing, CLOSING)
+            yield Placed(stretch.stop, element.closing, LONE if is_empty else CLOSING)
 
 
 def _anchored(
