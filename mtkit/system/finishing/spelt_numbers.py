@@ -5,6 +5,7 @@ A second search shows it the digits, which it can copy.
 
 from collections.abc import Iterator, Set
 from decimal import Decimal
+from functools import cache
 
 import regex
 
@@ -13,7 +14,7 @@ from mtkit.system.spans.kept import NUMBER, Fixed
 from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.masking import Source
 from mtkit.system.spans.numbers import FIGURE, NumberStyle, quantity_at, value_of
-from mtkit.system.spans.ordinals import find_roman
+from mtkit.system.spans.ordinals import find_roman, has_ordinal_ending
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
@@ -30,35 +31,34 @@ def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
     if not (spelt := list(_checked_numbers(source, numbers.source))):
         return []
     text = draft.text()
-    written = _values(text, numbers.target) | _values_inside_words(text, numbers.target)
-    changed = []
-    for span, value in spelt:
-        is_ordinal = source.text[span.end : span.end + 1].isalpha()
+    words, written = _WORD.findall(text), _values(text, numbers.target) | _values_inside_words(text, numbers.target)
+
+    @cache
+    def is_changed(value: int, is_ordinal: bool) -> bool:
+        if value in written or is_ordinal and find_roman(value, words):
+            return False
         # The parts of "quatre-vingt-dix" spell other numbers, so a search for the spelling serves only some.
-        is_findable = value > 100 or is_ordinal or not written
-        if value in written or is_findable and numbers.target.spelt.find(Decimal(value), _WORD.findall(text)):
-            continue
-        if is_ordinal and find_roman(value, _WORD.findall(text)):
-            continue
+        if (value > 100 or is_ordinal or not written) and numbers.target.spelt.find(Decimal(value), words):
+            return False
         # These may be idioms or other words, as in "une quinzaine", "venti" and "a thirty-second delay".
         is_doubtful = value < 20 or value < 100 and value % 10 == 0 or is_ordinal and value % 10 == 2
-        if not is_doubtful or not numbers.regroups and _has_stranger(written, source.text, numbers.source):
-            changed.append(Fixed(span, NUMBER, [_in_digits(value, numbers.target)]))
-    return changed
+        return not is_doubtful or not numbers.regroups and _has_stranger(written, source.text, numbers.source)
+
+    return [Fixed(span, NUMBER, [_in_digits(value, numbers.target)]) for span, value in spelt
+            if is_changed(value, has_ordinal_ending(source.text, span.end))]
 
 
 def _checked_numbers(source: Source, language: LocaleFacts) -> Iterator[tuple[Span, int]]:
     text = source.text
-    ordinals = list(language.spelt.ordinals(text))
-    taken = [item.span for item in source.fixed]
-    for span, value in [*ordinals, *language.spelt.numbers(text)]:
+    taken = {position for item in source.fixed for position in range(*item.span)}
+    for span, value in [*language.spelt.ordinals(text), *language.spelt.numbers(text)]:
         if not value or value < SMALLEST_CHECKED or value in (100, 1000, 100_000):  # "a few hundred thousand"
             continue
         words = text[slice(*span)].split()
         is_name = any(word.istitle() for word in _WORD.findall(text, *span)[1:])  # "Twenty One Pilots"
         is_two = len(words) > 1 and "-" not in words[-1] and text.startswith("-", span.end)  # "forty two-year-olds"
-        is_free = not any(other.start < span.end and span.start < other.end for other in taken)
-        taken.append(span)  # "forty-fifth" has no forty.
+        is_free = taken.isdisjoint(range(*span))
+        taken.update(range(*span))  # "forty-fifth" has no forty.
         if is_free and not (is_name or is_two and value < 100) and language.spelt.are_read_whole:
             yield span, value
 
@@ -77,8 +77,8 @@ def _values(text: str, language: LocaleFacts) -> set[Decimal | int]:
 
 
 def _values_inside_words(text: str, language: LocaleFacts) -> set[int]:
-    spelt = [span for span, _ in language.spelt.numbers(text)]
-    others = (word[0] for word in _WORD.finditer(text) if not any(start <= word.start() < end for start, end in spelt))
+    spelt = {position for span, _ in language.spelt.numbers(text) for position in range(*span)}
+    others = {word[0] for word in _WORD.finditer(text) if word.start() not in spelt}
     return set(filter(None, map(language.spelt.value_at_start, others)))
 
 
