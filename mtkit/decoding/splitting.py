@@ -41,8 +41,9 @@ def inside_constraints(request: Request) -> set[int]:
 
 
 def _cuts(request: Request, max_tokens: int) -> list[int]:
-    tokens, inside = request.tokens, inside_constraints(request)
-    ends = [0]
+    if len(tokens := request.tokens) <= max_tokens:
+        return []
+    inside, ends = inside_constraints(request), [0]
     while (end := ends[-1] + max_tokens) < len(tokens):
         cuts = [cut for cut in range(end, ends[-1] + max_tokens // 4, -1) if cut not in inside]
         at_breaks = [cut for marks in BREAKS for cut in cuts if tokens[cut - 1] in marks]

@@ -11,6 +11,7 @@ DICTIONARY = {
     "sees": "sieht", "and": "und", "man": "Mann", "eats": "isst", "outside": "draußen", "file": "Datei",
     "files": "Dateien", "one": "eine", "save": "speichern", "percent": "%", "two": "2", "less": "&lt;",
 }
+PRETRAINED = Capabilities(constraints="costly", links="exact", reads_text=True, knows=lambda word: True)
 MANIFEST = """format_version = 1
 source_language = "{source}"
 target_language = "{target}"

@@ -2,12 +2,11 @@
 
 import pytest
 
-from mtkit.decoding.capabilities import Capabilities
-from tests.system.stand_in_models import Scripted, WordForWord
+from tests.system.stand_in_models import PRETRAINED, Scripted, WordForWord
 
 
 class Pretrained(WordForWord):
-    capabilities = Capabilities(constraints="costly", links="exact", reads_text=True, knows=lambda word: True)
+    capabilities = PRETRAINED
 
 
 def shown(translator, line, **settings):
@@ -47,6 +46,6 @@ def test_a_letter_that_may_be_something_else_stays(translator, text):
 
 def test_a_short_magnitude_that_the_model_changes_is_put_right(translator):
     class Careless(Scripted):
-        capabilities = Pretrained.capabilities
+        capabilities = PRETRAINED
 
     assert translator(Careless("1,3:1 Milliarden:2 Euro:0")).translate(["EUR 1.3m"]) == ["1,3 Millionen Euro"]

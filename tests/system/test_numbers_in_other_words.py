@@ -2,13 +2,13 @@
 
 import pytest
 
-from mtkit.decoding.capabilities import Capabilities
 from mtkit.decoding.protocol import Hypothesis
 from mtkit.text.written import cut
+from tests.system.stand_in_models import PRETRAINED
 
 
 class Writing:
-    capabilities = Capabilities(constraints="costly", links="exact", reads_text=True, knows=lambda word: True)
+    capabilities = PRETRAINED
     weights = {}
 
     def __init__(self, text):

@@ -8,11 +8,10 @@ from babel.numbers import format_decimal, parse_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtkit.decoding.capabilities import Capabilities
 from mtkit.system.search.figures import same_time
 from mtkit.system.terms.glossary import Glossary
 from tests.support import run
-from tests.system.stand_in_models import DICTIONARY, Scripted, Unruly, WordForWord
+from tests.system.stand_in_models import DICTIONARY, PRETRAINED, Scripted, Unruly, WordForWord
 
 WHOLE = [
     "%dx%d",
@@ -368,7 +367,7 @@ def test_a_time_is_recognised_on_the_24_hour_clock(time, written, found):
 
 
 class Pretrained(Scripted):
-    capabilities = Capabilities(constraints="costly", links="exact", reads_text=True, knows=lambda word: True)
+    capabilities = PRETRAINED
 
 
 def test_the_symbols_of_an_amount_are_not_written_twice(translator):

@@ -67,9 +67,10 @@ def _repeated(draft: Draft) -> list[int]:
         stems = [key[:STEM] if len(source) == 1 else key for key in keys]
         return [place for number, (place, stem) in enumerate(zip(places, stems, strict=True))
                 if stem.isalpha() and len(stem) >= STEM and stem in stems[:number]]
-    loop = _first_loop(keys)
+    if not (loop := _first_loop(keys)) or _first_loop(source, 2):
+        return []
     is_echoed = any(len(word) > STEM and word == later for word, later in zip(source, source[2:], strict=False))
-    if not loop or _first_loop(source, 2) or is_echoed and not _first_loop(keys[loop.start :]):  # "country to country"
+    if is_echoed and not _first_loop(keys[loop.start :]):  # "country to country"
         return []
     return [places[number] for number in loop]
 

@@ -1,6 +1,10 @@
 """Telling when a model has left out a negation, and so says the opposite. Its next best translations seldom do."""
 
+from functools import cache
+
 import regex
+
+from mtkit.system.search.draft import Draft
 
 LOST_NEGATION = "left out a negation"
 
@@ -20,11 +24,14 @@ _SURE_AND_POSSIBLE = {
 }
 
 
-class Negations:
-    def __init__(self, source_language: str, target_language: str) -> None:
-        self._source, self._target = (_SURE_AND_POSSIBLE.get(name) for name in (source_language, target_language))
+def has_lost_negation(draft: Draft, source_language: str, target_language: str) -> bool:
+    if source_language not in _SURE_AND_POSSIBLE or target_language not in _SURE_AND_POSSIBLE:
+        return False
+    sure, _ = _SURE_AND_POSSIBLE[source_language]
+    return bool(_any_word(sure).search(draft.prepared.source.text)
+                and not _any_word(*_SURE_AND_POSSIBLE[target_language]).search(draft.text()))
 
-    def is_lost(self, source: str, translation: str) -> bool:
-        if not (self._source and self._target and regex.search(rf"(?i)\b(?:{self._source[0]})\b", source)):
-            return False
-        return not regex.search(rf"(?i)\b(?:{'|'.join(self._target)})\b", translation)
+
+@cache
+def _any_word(*patterns: str) -> regex.Pattern:
+    return regex.compile(rf"(?i)\b(?:{'|'.join(patterns)})\b")

@@ -17,7 +17,7 @@ from mtkit.decoding.protocol import Decoder, Hypothesis
 from mtkit.formats.languages import base_language
 from mtkit.system.finishing import babble
 from mtkit.system.finishing.casing import follow_source_case
-from mtkit.system.finishing.negation import LOST_NEGATION, Negations
+from mtkit.system.finishing.negation import LOST_NEGATION, has_lost_negation
 from mtkit.system.finishing.punctuation import LOST_PAIR, Punctuator
 from mtkit.system.finishing.quotations import COPIED_QUOTATION, copies_quotation
 from mtkit.system.finishing.spacing import close_elisions, follow_source_spacing, keep_marks_at_placeholders
@@ -50,7 +50,7 @@ class SentenceSearch:
         target = Typography(chain.target_language, decoder.capabilities.writes_straight_quotes)
         self._punctuator = Punctuator(Typography(chain.source_language), target, chain.apostrophe)
         self._values = self._numbers if NUMBER in keeper.kinds else None  # for units and numbers in words
-        self._negations = Negations(base_language(chain.source_language), self._language)
+        self._source_language = base_language(chain.source_language)
         self._showing, self._model, self._remembered = showing, decoder.capabilities, Remembered()
         self._lemma = None if exact_terms else lemmatizer(chain.target_language)
         self._leaves_free = showing.avoids_constraints and chain.reads_raw_text
@@ -134,7 +134,7 @@ class SentenceSearch:
             if not self._model.reads_text:
                 own_words.remove_doubles(draft, is_exact=self._model.links == "exact")
             draft.faults = babble.faults(draft) + [COPIED_QUOTATION] * copies_quotation(draft, draft.prepared.source)
-            draft.faults += [LOST_NEGATION] * self._negations.is_lost(draft.prepared.source.text, draft.text())
+            draft.faults += [LOST_NEGATION] * has_lost_negation(draft, self._source_language, self._language)
             if babble.LOOP in draft.faults:
                 babble.cut_loops(draft)
         follow_source_case(draft, self._language)

@@ -38,8 +38,10 @@ def counts_something(item: Fixed) -> bool:
 
 def seems_to_count(text: str, item: Fixed) -> bool:
     """Also by what follows it: "{0} files", or any plural after a name such as `{widgetCount}`."""
-    if item.kind != PLACEHOLDER or not (value := _ONE_VALUE.fullmatch(item.forms[0])) or counts_something(item):
-        return counts_something(item)
+    if counts_something(item):
+        return True
+    if item.kind != PLACEHOLDER or not (value := _ONE_VALUE.fullmatch(item.forms[0])):
+        return False
     name = [part.lower() for part in _NAME_PART.findall(value["name"] or "")]
     if not TEXT_NAMES.isdisjoint(name[-1:]):
         return False
