@@ -11,7 +11,7 @@ from mtkit.storage.locks import file_lock
 from mtkit.streams import UserError
 from mtkit.streams.writing import blaming
 
-VERSION = 1  # of what is kept; a change to it leaves earlier copies unused
+VERSION = 2  # of what is kept; a change to it leaves earlier copies unused
 
 
 def cached(fingerprint: str, name: str, make: Callable[[Path], None]) -> Path:

@@ -25,7 +25,10 @@ def convert(model: Description, quantization: str, folder: Path) -> None:
     import torch
     from ctranslate2.converters import transformers as loaders
 
-    network = load_model(model.folder, "AutoModelForSeq2SeqLM", dtype=torch.float32)
+    from mtkit.pretrained.seq2seq.link_layer import link_layer
+
+    network = load_model(model.folder, "AutoModelForSeq2SeqLM", dtype=torch.float32, attn_implementation="eager")
+    layer = link_layer(network, model)
     loader, settings = _LOADERS[model.config["model_type"]]
     network.config.update(settings)
     try:
@@ -38,7 +41,7 @@ def convert(model: Description, quantization: str, folder: Path) -> None:
     spec.config.bos_token = spec.config.decoder_start_token = str(model.start)
     spec.config.eos_token, spec.config.unk_token = str(model.end), str(model.target.unknown)
     # CTranslate2 averages so many heads of this layer.
-    spec.decoder.alignment_layer = np.int16(model.link_layer)
+    spec.decoder.alignment_layer = np.int16(layer)
     spec.decoder.alignment_heads = np.int16(spec.decoder.num_heads)
     spec.validate()
     spec.optimize(quantization=quantization)

@@ -29,14 +29,6 @@ class Description(NamedTuple):
         return int(config.get("decoder_layers") or config.get("num_decoder_layers") or config["num_layers"])
 
     @property
-    def link_layer(self) -> int:
-        """The layer whose attention best shows where the piece that the decoder has just read came from.
-
-        Chen et al. (2020), arXiv:2004.14837, find it to be the third of six. For t5-small it is the second.
-        """
-        return self.decoder_layers // (4 if "t5" in self.config["model_type"] else 3)
-
-    @property
     def longest(self) -> int:
         """The most pieces that either side can hold."""
         return int(self.config.get("max_position_embeddings") or 1024)

@@ -27,6 +27,7 @@ from mtkit.pretrained.loading import load_model
 from mtkit.pretrained.seq2seq.description import Description
 from mtkit.pretrained.seq2seq.engine import MOST_SCORED, IdPair, Output, beam_width, encoder_ids, on_sentence
 from mtkit.pretrained.seq2seq.families import Frame
+from mtkit.pretrained.seq2seq.link_layer import link_layer
 from mtkit.pretrained.seq2seq.stepping import SteppingModel, output_layer
 
 BATCH_BUDGET = {"cpu": 3_000, "cuda": 20_000}  # padded source pieces in a batch, times the beam
@@ -88,7 +89,7 @@ class TorchEngine:
     def attend(self, pairs: Sequence[IdPair], frame: Frame, options: SearchOptions) -> list[np.ndarray]:
         weights: dict[int, np.ndarray] = {}
         for number, row, output in self._forced(pairs, frame, options, with_attention=True):
-            of_heads = output.cross_attentions[self._model.link_layer][row]
+            of_heads = output.cross_attentions[self._link_layer][row]
             weights[number] = on_sentence(of_heads.float().mean(dim=0).cpu().numpy(), frame, *pairs[number])
         return [weights[number] for number in range(len(pairs))]
 
@@ -128,6 +129,10 @@ class TorchEngine:
 
     def _padded(self, rows: Sequence[Sequence[int]], padding: int) -> Tensor:
         return pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=padding).to(self._device)
+
+    @cached_property
+    def _link_layer(self) -> int:
+        return link_layer(self._network, self._model)
 
     @cached_property
     def _boundaries(self) -> Boundaries:
