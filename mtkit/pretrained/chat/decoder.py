@@ -18,14 +18,15 @@ from mtkit.neural.search.decoder import check_sampling, neural_features
 from mtkit.pretrained.chat.chatter import translation_in
 from mtkit.pretrained.chat.exchange import Chat, Fault, Question, Reply
 from mtkit.pretrained.chat.faults import fault_in
+from mtkit.pretrained.chat.off_target import is_off_target
 from mtkit.pretrained.chat.prompt import Prompt, Task, Term, language_name
 from mtkit.pretrained.chat.required import find_required, tokens_of, with_terms_in_place
 from mtkit.pretrained.files import Pair
 from mtkit.streams import warn
 from mtkit.text.written import text_of
 
-FAULTS = "ChatFaults0"  # 1 for each span that had to be put in, and UNTRANSLATED for a copy of the source
-UNTRANSLATED = 100.0
+FAULTS = "ChatFaults0"  # 1 for each span that had to be put in, more for the wrong language, and most for no reply
+OFF_TARGET, UNTRANSLATED = 50.0, 100.0
 FAULT_WEIGHTS: Features = {FAULTS: (-1.0,)}
 OPTIONS = frozenset({"prompt", "link_encoder", "weights", "sample", "temperature", "source_language"})
 
@@ -41,10 +42,11 @@ class _Answer(NamedTuple):
     text: str
     fault: Fault | None
     lacking: Sequence[Constraint]
+    is_off_target: bool = False  # That is no fault, which would discard it, since it is only a good guess.
 
     @property
     def badness(self) -> float:
-        return UNTRANSLATED if self.fault else min(len(self.lacking), UNTRANSLATED - 1)
+        return UNTRANSLATED if self.fault else min(len(self.lacking), OFF_TARGET - 1) + OFF_TARGET * self.is_off_target
 
 
 def capabilities_of(prompt: Prompt, options: Iterable[str], own_pair: Pair, align: Aligning | None) -> Capabilities:
@@ -97,8 +99,8 @@ class ChatDecoder:
     def _question(
         self, request: Request, task: Task, earlier: Sequence[_Answer], attempt: int, draw: int, options: SearchOptions
     ) -> Question:
-        if any(answer.fault for answer in earlier):  # What came with the text may have caused it.
-            task = task._replace(examples=(), context=())
+        if any(answer.fault or answer.is_off_target for answer in earlier):
+            task = task._replace(examples=(), context=())  # What came with the text may have caused it.
         if any(answer.lacking for answer in earlier):
             lacking = [each for each in request.constraints if any(each in answer.lacking for answer in earlier)]
             placed = {text_of(request.tokens[each.start : each.end]) for each in lacking}
@@ -118,6 +120,8 @@ class ChatDecoder:
             faults = " or ".join(dict.fromkeys(answer.fault.value for answer in answers if answer.fault))
             warn(f"{where} {faults}, so a sentence is left untranslated")
             best = best._replace(reply=Reply(""), text=with_terms_in_place(request, request.constraints))
+        elif best.is_off_target:
+            warn(f"{where} the model's reply still seems not to be in the target language")
         elif best.lacking:
             forms = ", ".join(f"'{text_of(each.alternatives[0])}'" for each in best.lacking)
             warn(f"{where} the model still left out or changed a term or kept span ({forms}), so it was put in")
@@ -137,4 +141,7 @@ def _judged(reply: Reply, request: Request, task: Task) -> _Answer:
     copied = [term.source for term in task.terms if term.is_copied]
     seen = fault_in(text, with_terms_in_place(request, request.constraints), task.pair, copied)
     fault = seen if seen is Fault.RAMBLING else reply.fault or seen  # More room would not help one that rambles.
-    return _Answer(reply, text, fault, () if fault else find_required(text, request.constraints)[1])
+    if fault:
+        return _Answer(reply, text, fault, ())
+    lacking = find_required(text, request.constraints)[1]
+    return _Answer(reply, text, None, lacking, is_off_target(text, task.text, task.pair, copied))

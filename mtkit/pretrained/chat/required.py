@@ -18,6 +18,7 @@ _LETTER = rf"[[\p{{L}}\p{{M}}]--[{patterns.UNSPACED}]]"
 _LATIN = r"\p{Latin}"
 _ENDING = rf"(?-i:[{_LETTER}--\p{{Lu}}]){{1,{LONGEST_ENDING}}}(?!{_LETTER})"
 _IS_LATIN, _IS_LETTER = (regex.compile(f"(?V1){letter}") for letter in (_LATIN, _LETTER))
+_FIGURE, _NOT_DIGITS = regex.compile(rf"(?<!\p{{Latin}}|\d){patterns.NUMBER}"), regex.compile(r"\D")
 _BETWEEN_WORDS = regex.compile(rf"(?V1)^|(?<=\S)(?=\s)|(?<=[{patterns.UNSPACED}])|(?<=\w)(?=\W*$)")
 
 
@@ -61,8 +62,16 @@ def with_terms_in_place(request: Request, constraints: Sequence[Constraint]) -> 
 
 
 def tokens_of(text: str, request: Request) -> list[str]:
-    """Each required form is among them: if need be, in place of an inflected one, or else where the source has it."""
+    """Each required form is among them: if need be, in place of an inflected one, or else where the source has it.
+
+    A number takes the place of one that the source lacks, as when the model has converted a measure.
+    """
     places, lacking = find_required(text, request.constraints, INFLECTED)
+    numbers = [each for each in lacking if each.alternatives[0][0][0].isdecimal()]
+    strays = _stray_numbers(text, request, places) if numbers else []
+    if len(strays) == len(numbers):
+        places += [Place(stray, each.alternatives[0]) for each, stray in zip(numbers, strays, strict=True)]
+        lacking = [each for each in lacking if each not in numbers]
     if lacking:
         free = [bound.start() for bound in _BETWEEN_WORDS.finditer(text)
                 if not any(start < bound.start() < end for (start, end), _ in places)]
@@ -72,6 +81,13 @@ def tokens_of(text: str, request: Request) -> list[str]:
             position = min(free, key=lambda position: abs(position - expected))
             places.append(Place(Span(position, position), constraint.alternatives[0]))
     return list(_joined(text, sorted(places, key=lambda place: place.span), request.tokens))
+
+
+def _stray_numbers(text: str, request: Request, places: Sequence[Place]) -> list[Span]:
+    """Those whose digits no number of the source has."""
+    given = {_NOT_DIGITS.sub("", figure) for figure in _FIGURE.findall(text_of(request.tokens))}
+    return [Span(*figure.span()) for figure in _FIGURE.finditer(text) if _NOT_DIGITS.sub("", figure[0]) not in given
+            and not any(start < figure.end() and figure.start() < end for (start, end), _ in places)]
 
 
 def _joined(text: str, places: Sequence[Place], like: Sequence[str]) -> Iterator[str]:

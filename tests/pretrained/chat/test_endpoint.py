@@ -101,6 +101,29 @@ def test_a_lost_number_costs_a_bounded_number_of_requests(capsys):
     assert len(server.calls) == 1 + 3 and capsys.readouterr().err.count("'40'") == 1
 
 
+def test_a_number_that_the_model_converted_takes_the_place_of_its_own():
+    with serving(lambda call, _: "Der Hund ist 15 cm lang.") as server:
+        assert translator(server.url).translate(["The dog is 6 inches long."]) == ["Der Hund ist 6 Zoll lang."]
+
+
+@pytest.mark.parametrize("wrong", ["Mix this powder with warm water.", "This is an order, so I will not do it."])
+def test_a_reply_in_the_wrong_language_is_asked_for_again_and_then_reported(wrong, capsys):
+    lines, right = ["Mix this powder with warm water."], "Dieses Pulver mit warmem Wasser mischen."
+    with serving(lambda call, earlier: right if earlier else wrong) as server:
+        assert translator(server.url).translate(lines) == [right]
+    assert len(server.calls) == 2 and not capsys.readouterr().err
+    with serving(lambda call, _: wrong) as server:
+        assert translator(server.url).translate(lines) == [wrong]
+    assert len(server.calls) == 3 and "line 1" in (warning := capsys.readouterr().err) and "language" in warning
+
+
+@pytest.mark.parametrize("line", ["Microsoft Visual Studio Code", "Je ne regrette rien du tout."])
+def test_names_and_a_third_language_may_be_copied(line, capsys):
+    with serving(lambda call, _: call.text) as server:
+        assert translator(server.url).translate([line]) == [line]
+    assert len(server.calls) == 1 and not capsys.readouterr().err
+
+
 def test_a_term_that_the_model_ignores_is_put_into_the_source():
     with serving(german) as server:
         assert translator(server.url).translate(["The dog runs."], [[("dog", "Köter")]]) == ["Der Köter rennt."]
