@@ -62,6 +62,7 @@ WORD_OR_MARK = rf"{_WORD}+|\S\p{{M}}*"
 
 NO_BREAK_SPACES = "\u00a0\u2007\u2009\u202f"
 NUMBER = rf"(?:(?<![^\s(\[])[-+−])?\d+(?:[.,:/٫٬–-]\d+|['’{NO_BREAK_SPACES}]\d{{3}}(?!\d))*"
+RANGE_JOINT = r"(?: ?(?:[-–—~～〜至到]|から|부터) ?| (?:to|until|till|bis|à|al?|até|tot|až|do|до|по|إلى|تا|से|ถึง) )"
 
 # The rest are known only to `translate`.
 _NAME = r"[A-Za-z0-9_*~+-]++"
@@ -87,7 +88,7 @@ IDENTIFIER = "|".join([
     # A part of a law: 6(1)(a), 10b-5(c), (a)(i).
     rf"(?<![A-Za-z0-9À-ž_])(?:\d++(?:[A-Za-z]?[.-]\d++){{0,4}}[A-Za-z]?|{_SUBDIVISION})(?:{_SUBDIVISION})++",
     # An option.
-    rf"(?<![\w-])(?:--[A-Za-z][\w-]*+|-[a-z][\w-]*+(?:\.\d++)*|-[B-HJ-Z]{_ASCII_END})(?:\[?=[^\s,;'\"]*[^\s.,;:'\")])?",
+    rf"(?<![\w%-])(?:--[A-Za-z][\w-]*+|-[a-z][\w-]*+(?:\.\d++)*|-[B-HJ-Z]{_ASCII_END})(?:\[?=[^\s,;'\"]*[^\s.,;:'\")])?",
     r"(?<![A-Za-z0-9À-ž_])(?:" + "|".join([
         r"[A-Za-z_]\w*+(?:(?:::|->|\.)\w++)*(?:\((?!e?s\))[\w,.]{0,9}\)|\[\w{0,2}\])",  # f(x), a[0]
         r"""[A-Za-z_]\w*+(?:=(?:"[^"]{0,200}"|[^\s,;'"]*[^\s.,;:'")])|(?:(?:::|->|[+^]|:(?=[a-z]))\w++)+)""",  # a=b
@@ -95,6 +96,7 @@ IDENTIFIER = "|".join([
         rf"(?:[A-Za-z]++|[A-Z]++-)\d[A-Za-z0-9]*+(?:[.-](?:\d|[A-Z]++\d)[A-Za-z0-9]*+)*{_ASCII_END}",  # mp3, B-52, v1.2
         rf"\d++(?:[A-Z]|[a-z]++\d)[A-Za-z0-9]*+(?:-[A-Za-z]*+\d[A-Za-z0-9]*+)*{_ASCII_END}",  # 5G, 0x1F, 1920x1080
         rf"(?<=\d(?:\s?(?i:[ap]\.?m\.?))?\s){TIME_ZONE}",
+        rf"802\.\d\d?[A-Za-z]{{1,2}}{_ASCII_END}",  # a standard for networks, whose "g" is no gram
         r"[A-Z][A-Za-z]*+[™®℠]",  # a trade mark
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",

@@ -39,6 +39,10 @@ def mover(edits: Sequence[Edit]) -> Callable[[int], int]:
     return moved
 
 
+def overlap(left: Span, right: Span) -> bool:
+    return left.start < right.end and right.start < left.end
+
+
 def between(spans: Iterable[Span], length: int) -> list[Span]:
     """What the spans, which are in order, leave of a text."""
     bounds = [0, *(bound for span in spans for bound in span), length]

@@ -5,6 +5,7 @@ import random
 from mtkit.decoding.capabilities import Capabilities
 from mtkit.decoding.checks import check_request
 from mtkit.decoding.protocol import Hypothesis
+from mtkit.text.written import cut
 
 DICTIONARY = {
     "the": "der", "a": "ein", "dog": "Hund", "cat": "Katze", "runs": "läuft", "sleeps": "schläft", "red": "rot",
@@ -83,3 +84,17 @@ def hypothesis(phrases):
     words = [word for phrase in phrases for word in phrase]
     links = [(source, target) for target, (_, sources) in enumerate(words) for source in sources]
     return Hypothesis([token for token, _ in words], {"Length0": [len(words)]}, -len(words), links)
+
+
+class Writing:
+    """A pretrained model that gives one text whatever it reads, with no word links, as a chat model has none."""
+
+    capabilities = PRETRAINED
+    weights = {}
+
+    def __init__(self, text):
+        self.text, self.searches = text, []
+
+    def decode(self, requests, options):
+        self.searches += requests
+        return [[Hypothesis(cut(self.text), {}, 0, [])] for _ in requests]

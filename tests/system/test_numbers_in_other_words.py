@@ -2,20 +2,7 @@
 
 import pytest
 
-from mtkit.decoding.protocol import Hypothesis
-from mtkit.text.written import cut
-from tests.system.stand_in_models import PRETRAINED
-
-
-class Writing:
-    capabilities = PRETRAINED
-    weights = {}
-
-    def __init__(self, text):
-        self.text = text
-
-    def decode(self, requests, options):
-        return [[Hypothesis(cut(self.text), {}, 0, [])] for _ in requests]
+from tests.system.stand_in_models import Writing
 
 
 @pytest.mark.parametrize("target, source, written, expected", [

@@ -8,7 +8,8 @@ from babel.numbers import format_decimal, parse_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtkit.system.search.figures import same_time
+from mtkit.system.search.restating import restated
+from mtkit.system.spans.numbers import NumberStyle
 from mtkit.system.terms.glossary import Glossary
 from tests.support import run
 from tests.system.stand_in_models import DICTIONARY, PRETRAINED, Scripted, Unruly, WordForWord
@@ -362,8 +363,7 @@ def test_an_amount_has_its_own_currency_once(translator, language, source, writt
     ("2 pm", "um 14 am Montag", "14"),
 ])
 def test_a_time_is_recognised_on_the_24_hour_clock(time, written, found):
-    run = same_time(time, written.split()) or range(0)
-    assert written.split()[run.start : run.stop] == found.split()
+    assert "".join(written[slice(*one.target)] for one in restated(time, written, NumberStyle("en", "de"))) == found
 
 
 class Pretrained(Scripted):

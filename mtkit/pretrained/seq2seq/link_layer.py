@@ -15,8 +15,8 @@ import torch
 from mtkit.pretrained.seq2seq.description import Description
 from mtkit.pretrained.seq2seq.vocabulary import Vocabulary
 
-WORDS = ("Anna Berlin Toyota Obama Madrid Google Maria Nokia Peter Tokyo Oslo NATO Lisa Roma Picasso Mozart "
-         "1984 37 512 2020 65 908 7 4400").split()
+WORDS = ("Anna", "Berlin", "Toyota", "Obama", "Madrid", "Google", "Maria", "Nokia", "Peter", "Tokyo", "Oslo", "NATO",
+         "Lisa", "Roma", "Picasso", "Mozart", "1984", "37", "512", "2020", "65", "908", "7", "4400")
 LISTS, WORDS_IN_LIST = 8, 8
 NEARLY = 0.75  # of the best layer's accuracy
 

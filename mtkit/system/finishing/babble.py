@@ -12,6 +12,7 @@ from mtkit.text.spans import between
 LOOP, TOO_LONG, TOO_SHORT = "repeats itself", "too long", "too short"
 MOST_TIMES_LONGER, SLACK = 2.5, 12  # letters; the slack lets a short word have a long translation
 LONGEST_UNIT = 8  # words
+LONGEST_DOUBLED = 4  # letters
 LONGEST_STUMP = 3  # letters
 STEM = 3  # letters; the translation of one word needs no two that start alike
 SHORT_SOURCE = 3  # words; its translation needs no word twice
@@ -81,8 +82,14 @@ def _first_loop(words: Sequence[str], times_for_one: int = 3) -> range | None:
         run, needed = 0, times_for_one - 1 if size == 1 else size
         for index in range(size, len(words)):
             run = run + 1 if words[index] == words[index - size] else 0
-            if run == needed and any(map(WORD.search, words[index - size + 1 : index + 1])):
+            if run < needed or not WORD.search(unit := " ".join(words[index - size + 1 : index + 1])):
+                continue
+            # Where each letter is a token, a few of them twice are a word, such as もともと or 一个一个.
+            may_be_word = size <= LONGEST_DOUBLED and all(map(_UNSPACED.fullmatch, regex.findall(r"\p{L}+", unit)))
+            if not may_be_word:
                 return range(index - needed + 1, index + 1)
+            if run >= needed + size and words[index + 1 : index + 2] != words[index + 1 - size : index + 2 - size]:
+                return range(index - run // size * size + 1, index + 1)
     return None
 
 

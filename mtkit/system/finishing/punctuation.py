@@ -4,8 +4,8 @@ from itertools import pairwise, takewhile
 
 import regex
 
+from mtkit.system.finishing.own_marks import counterparts, written_marks
 from mtkit.system.reading.dashes import typed_dashes
-from mtkit.system.reading.shown_marks import BRACKETS
 from mtkit.system.search.draft import Draft
 from mtkit.system.search.word import Word
 from mtkit.system.tags.pairs import BRACKET, QUOTE
@@ -15,9 +15,10 @@ from mtkit.text.typography import FULL_WIDTH, WITHOUT_FULL_STOP, Typography, fin
 
 LOST_PAIR = "left out brackets or quotation marks"  # and often what they enclosed
 
-_PAIRED = {QUOTE: regex.compile(r"[\"“”„«»]"), BRACKET: regex.compile(r"[()\[\]]")}
-_BALANCED = regex.compile(r"(?:\((?R)*\)|\[(?R)*\])")
+_PAIRED = {QUOTE: regex.compile(r"[\"“”„«»「」]"), BRACKET: regex.compile(r"[()\[\]（）]")}
+_BALANCED = regex.compile(r"(?:[(（](?R)*[)）]|\[(?R)*\])")
 _ABBREVIATION = regex.compile(r"(?:\p{L}{1,2}\.){2,}|etc\.|usw\.")
+_THAI_ABBREVIATION = regex.compile(r"[\s.]\p{Thai}{1,2}\.$")
 _APOSTROPHE = regex.compile(r"(?<=\w)'|'(?=\w)")
 
 
@@ -27,7 +28,7 @@ class Punctuator:
 
     def punctuate(self, draft: Draft) -> None:
         own = [word for word in draft.words if not word.fixed]
-        closing = _find_marks(draft, own)
+        closing = _find_marks(draft)
         if not all(word.text.isalnum() for word in own[:-1]) or own and own[-1].text != ".":
             self._pair_own_marks(draft, own)
             for word in own if self._apostrophe != "'" else ():
@@ -47,13 +48,16 @@ class Punctuator:
     def _pair_own_marks(self, draft: Draft, own: list[Word]) -> None:
         """The model may quote what the source does not. Where the source does, its marks are put back as tags."""
         source = draft.prepared.source
+        found = {QUOTE if mark.text == '"' else BRACKET for mark in source.marks if draft.marks}
+        for word in draft.marks:
+            draft.rewrite(word, "")
         for kind, pattern in _PAIRED.items():
             marks = "".join(mark for word in own for mark in pattern.findall(word.text))
             # The marks of a kept span, such as f(x) or 27", do not count.
             if not marks or pattern.search(edited(source.text, [Edit(item.span, " ") for item in source.fixed])):
                 continue
             is_paired = len(marks) % 2 == 0 if kind == QUOTE else not _BALANCED.sub("", marks[:100])
-            if kind in source.lifted or not is_paired:
+            if kind in source.lifted and kind not in found or not is_paired:
                 for word in own:
                     draft.rewrite(word, pattern.sub("", word.text))
             elif kind == QUOTE:
@@ -79,6 +83,10 @@ class Punctuator:
         found = _source_ending(draft)
         plain = self._source.plain_ending(found[0]) if found else ""
         if not plain and self._source.language in WITHOUT_FULL_STOP:
+            return
+        if found and _ends_quotation_earlier(draft, found):
+            plain = "."
+        if plain == "." and self._target.language in WITHOUT_FULL_STOP and _THAI_ABBREVIATION.search(draft.text()):
             return
         own, words = "", [word for word in draft.words if word.text]
         quoted = _quoted_endings(draft)
@@ -143,21 +151,28 @@ def _type_dashes(draft: Draft) -> None:
             word.text, word.gap, following.gap = dashes[0]["hyphens"], " ", " "
 
 
-def _find_marks(draft: Draft, own: list[Word]) -> list[Word]:
+def _find_marks(draft: Draft) -> list[Word]:
     """Note where the model wrote the marks that it was shown, and return those that it wrote after its final stop."""
-    shown = [mark.text for mark in draft.prepared.source.marks]
-    written = [word for word in own if word.text in BRACKETS and word.text in shown
-               or _PAIRED[QUOTE].fullmatch(word.text) and '"' in shown]
-    if [word.text if word.text in BRACKETS else '"' for word in written] != shown:
-        draft.faults += [LOST_PAIR] * (len(written) < len(shown) - 1)
+    if not (shown := draft.prepared.source.marks):
         return []
-    draft.marks = written
-    return list(takewhile(written.__contains__, reversed(draft.words)))[::-1] if _ends_inside(draft) else []
+    written = written_marks(draft)
+    draft.marks = counterparts(draft, written)
+    draft.faults += [LOST_PAIR] * (len(written) < len(shown) - 1)
+    return list(takewhile(draft.marks.__contains__, reversed(draft.words)))[::-1] if _ends_inside(draft) else []
 
 
 def _source_ending(draft: Draft) -> regex.Match | None:
     source = draft.prepared.source
     return final_marks(source.text, source.fixed[-1].span.end if source.fixed else 0)
+
+
+def _ends_quotation_earlier(draft: Draft, ending: regex.Match) -> bool:
+    """The source ends with a quoted question or exclamation, and the translation goes on: 「なぜ？」と尋ねた。"""
+    if not draft.marks or draft.prepared.source.marks[-1].position < ending.end():
+        return False
+    place = draft.words.index(draft.marks[-1])
+    return (draft.words[place - 1].text in ("?", "!", "？", "！", "؟")
+            and any(word.text[:1].isalnum() for word in draft.words[place:]))
 
 
 def _quoted_endings(draft: Draft) -> list[Word]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from mtkit.decoding.capabilities import Capabilities
 from mtkit.formats.languages import base_language
@@ -10,6 +10,7 @@ from mtkit.system.reading.access_keys import AccessKey, take_access_key
 from mtkit.system.reading.both_genders import generic_forms
 from mtkit.system.reading.folding import fold
 from mtkit.system.reading.frames import Piece, leading_codes, list_marks, pieces
+from mtkit.system.reading.glosses import find_glosses
 from mtkit.system.reading.known_words import KnownWords
 from mtkit.system.reading.magnitudes import spelt_magnitudes
 from mtkit.system.reading.menus import menu_marks
@@ -45,6 +46,10 @@ class Reader:
         self._typography = Typography(target_language, model.writes_straight_quotes)
         self._names = NameFinder(known, source_language, target_language)
 
+    @cached_property
+    def _drops_glosses(self) -> bool:
+        return self._is_pretrained and self._numbers.source.script != self._numbers.target.script == "Latn"
+
     def without_access_key(self, line: str) -> tuple[str, AccessKey | None]:
         if "_" in line and any("_" in line[start:end] for (start, end), _ in generic_forms(line, self._language)):
             return line, None
@@ -69,7 +74,9 @@ class Reader:
         if "tag" in kinds:
             markup, fixed = with_plurals(markup, fixed, self._language, stored)
             text = markup.text
-            markup, fixed = pairs.lift_pairs(markup, fixed, self._typography, paired, self._stored(text, is_stored))
+            spared = self._stored(text, is_stored)
+            spared += find_glosses(text) if not text.isascii() and self._drops_glosses else ()
+            markup, fixed = pairs.lift_pairs(markup, fixed, self._typography, paired, spared)
             fixed = fixed if markup.text == text else self._with_enclosed(markup, fixed)
         text, plurals = markup.text, [item for item in fixed if item.kind == PLURAL]
         fixed = [item for item in fixed if item.kind != PLURAL]

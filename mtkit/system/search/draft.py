@@ -21,6 +21,7 @@ class Draft:
         self.words, self.repairs = claims.words, claims.repairs
         self.faults: list[str] = []  # which no repair can mend
         self.lost = claims.lost  # the kept spans that had to be put in
+        self.restated = claims.restated  # the numbers that it rightly gives in words, or in other figures
         self.marks: list[Word] = []  # where the model wrote those that it was shown, if it wrote just those
 
     def tokens(self) -> list[str]:

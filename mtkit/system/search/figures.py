@@ -7,27 +7,43 @@ from itertools import takewhile
 import regex
 
 from mtkit.system.spans.locales import LocaleFacts
-from mtkit.system.spans.numbers import value_of
+from mtkit.system.spans.numbers import FIGURE, scaled_value, value_of
 from mtkit.text.moses_escapes import unescape
+from mtkit.text.written import spans_of, text_of
 
-LONGEST_FIGURE = 3  # tokens, as in "1 250 thousand"
+LONGEST_FIGURE = 5  # tokens, as in "1亿2000万500"
 LONGEST_SIGN = 3  # tokens, as in "US-Dollar"
-LONGEST_CURRENCY = 4  # tokens
+LONGEST_CURRENCY = LONGEST_UNIT = 4  # tokens
 
 _JOINTS = (("de",), ("di",), ("d", "'"), ("d'",))
+_GROUPED, _GROUP_MARK = regex.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+"), regex.compile(r"[.,]")
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
 _SYMBOL = regex.compile(r"(?V1)[[\p{S}*#§†‡]--\p{Sc}]")
 _PERCENT, _PENCE_OR_PAGE = regex.compile(r"(?i)%|per ?cent"), regex.compile(r"(?i)(?<!\p{L})(?:pp?|pages?|pence)\b")
-_TIME_OF_DAY = regex.compile(r"(?i)(?P<hour>\d\d?)(?:[.:](?P<minute>\d\d))?\s?(?P<half>[ap])\.?m\.?")
-_HOURS = regex.compile(r"(?i)(?P<hour>\d\d?)(?P<minutes>[.:]\d\d|) (?:and|to|or|until|till|[-–]) "
-                       r"(?P<last>\d\d?)(?:[.:]\d\d)?\s?p\.?m\b")
 
 
 def figure_worth(value: Decimal, tokens: Sequence[str], language: LocaleFacts) -> range | None:
     runs = (range(start, start + size) for size in range(LONGEST_FIGURE, 0, -1)
             for start in range(len(tokens) - size + 1) if tokens[start][:1].isdecimal())
     return next((run for run in runs if all(tokens[run.start : run.stop])
-                 and value_of(" ".join(tokens[run.start : run.stop]), language) == value), None)
+                 and value_of(text_of(tokens[run.start : run.stop]), language) == value), None)
+
+
+def figure_scaled_to(value: Decimal, tokens: Sequence[str], language: LocaleFacts) -> range | None:
+    """The figure that has this value, with any word such as "million" that follows it."""
+    text, places = text_of(tokens), spans_of(tokens)
+    for figure in FIGURE.finditer(text):
+        if scaled_value(text, figure.start(), language) == value:
+            run = [index for index, (start, end) in enumerate(places) if figure.start() <= start < end <= figure.end()]
+            return range(run[0], run[-1] + 1) if run else None
+    return None
+
+
+def regrouped(figure: str, tokens: Sequence[str]) -> range | None:
+    """The token that has the same groups of three digits, with another mark between them."""
+    groups = _GROUP_MARK.split(figure) if _GROUPED.fullmatch(figure) else None
+    return next((range(place, place + 1) for place, token in enumerate(tokens)
+                 if groups and _GROUP_MARK.split(token) == groups), None)
 
 
 def with_sign_before(figure: range, tokens: Sequence[str]) -> range:
@@ -66,10 +82,19 @@ def sign_after(figure: range, tokens: Sequence[str], linked: Collection[int], la
     for size in range(LONGEST_SIGN, 0, -1):
         own = tokens[start : start + size]
         is_word = len(own) == size and (size == 1 or own[1] == "-") and own[-1].isalpha()
-        is_sign = len(own) == size and _SIGN.fullmatch(own[0]) and (size == 1 or own in (["°", "C"], ["°", "F"]))
+        is_sign = len(own) == size and (_SIGN.fullmatch(own[0]) and (size == 1 or own in (["°", "C"], ["°", "F"]))
+                                        or size == 2 and own[0].isupper() and own[1] == "$")
         if is_sign or is_word and (start + size - 1 in linked or own[-1].lower() in language.currencies):
             return range(start, start + size)
     return range(0)
+
+
+def unit_after(figure: range, tokens: Sequence[str], language: LocaleFacts) -> range:
+    """Such as "centimetres" or "km/h". A compound has a hyphen before it."""
+    start = figure.stop + (list(tokens[figure.stop : figure.stop + 1]) == ["-"])
+    runs = (range(start, stop) for stop in range(min(start + LONGEST_UNIT, len(tokens)), start, -1))
+    return next((run for run in runs if all(tokens[start : run.stop])
+                 and text_of(tokens[start : run.stop]).lower() in language.unit_phrases), range(0))
 
 
 def _currency_at(start: int, tokens: Sequence[str], language: LocaleFacts) -> range:
@@ -79,6 +104,14 @@ def _currency_at(start: int, tokens: Sequence[str], language: LocaleFacts) -> ra
     signs = list(map(language.currencies.get, words[joint:]))
     size = len(list(takewhile(lambda sign: sign and sign == signs[0], signs)))
     return range(start, start + joint + size) if size else range(0)
+
+
+def unspaced_currency(figure: range, tokens: Sequence[str], language: LocaleFacts) -> tuple[str, str] | None:
+    """The name and the sign of one that follows the figure."""
+    following, currencies = text_of(tokens[figure.stop :]), language.unspaced_currencies
+    following = following.removeprefix(max(filter(following.startswith, language.magnitudes), key=len, default=""))
+    name = max(filter(following.startswith, currencies), key=len, default=None)
+    return (name, currencies[name]) if name else None
 
 
 def french_percents(tokens: Sequence[str], source: str) -> Iterator[range]:
@@ -92,28 +125,3 @@ def french_percents(tokens: Sequence[str], source: str) -> Iterator[range]:
 
 def currency_name(tokens: Sequence[str]) -> str:
     return regex.sub(r" ?(['’-]) ?", r"\1", " ".join(map(unescape, tokens)))
-
-
-def same_time(time: str, tokens: Sequence[str]) -> range | None:
-    """The "14", "14.00" or "14:00" that says "2 p.m." by the 24-hour clock."""
-    match = _TIME_OF_DAY.fullmatch(time)
-    if not match or not 1 <= int(match["hour"]) <= 12:
-        return None
-    hour, minute = int(match["hour"]) % 12 + 12 * (match["half"].lower() == "p"), match["minute"] or "00"
-    spelling = regex.compile(rf"0?{hour}(?:[.:h]{minute})" + "?" * (minute == "00"))
-    runs = (range(start, start + size) for size in (3, 1) for start in range(len(tokens) - size + 1))
-    return next((run for run in runs if all(tokens[run.start : run.stop]) and not _is_part_of_time(run, tokens)
-                 and spelling.fullmatch("".join(tokens[run.start : run.stop]))), None)
-
-
-def afternoon_hours(text: str, start: int) -> regex.Match | None:
-    """Such as "7 and 9 p.m.", in which the first hour is after noon too."""
-    match = _HOURS.match(text, start)
-    return match if match and 0 < int(match["hour"]) <= int(match["last"]) < 12 else None
-
-
-def _is_part_of_time(run: range, tokens: Sequence[str]) -> bool:
-    around = ["", "", *tokens, "", ""]
-    has_half_of_day = "".join(tokens[run.stop : run.stop + 3]).lower().startswith(("pm", "p.m"))
-    return has_half_of_day or any(mark == ":" and figure.isdecimal() for mark, figure in (
-        (around[run.start + 1], around[run.start]), (around[run.stop + 2], around[run.stop + 3])))

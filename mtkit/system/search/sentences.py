@@ -102,7 +102,9 @@ class SentenceSearch:
         """For a second search."""
         spelt = changed_numbers(draft, self._values) if self._values and CHANGED_NUMBER in draft.faults else []
         spelt = spelt[:MOST_FORCED]
-        return source._replace(fixed=sorted([*source.fixed, *spelt]), lost=[*draft.lost, *(one.span for one in spelt)])
+        lost = [*draft.lost, *(one.span for one in spelt)]
+        doubted = lost or [item.span for item in source.fixed if item.span not in draft.restated]
+        return source._replace(fixed=sorted([*source.fixed, *spelt]), doubted=doubted)
 
     def _may_improve(self, draft: Draft) -> bool:
         is_crowded = self._leaves_free and len(draft.prepared.slots) > MOST_FORCED

@@ -3,27 +3,31 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import pairwise
 
 import regex
 
 from mtkit.system.search.draft import Draft
 from mtkit.system.search.word import Word
+from mtkit.system.spans.dates import is_decade
+from mtkit.system.spans.idioms import HALF
 from mtkit.system.spans.kept import NUMBER, Fixed, Keeper
-from mtkit.system.spans.numbers import NumberStyle, quantity_at, value_of
+from mtkit.system.spans.numbers import DIGITS_FOR_WORDS, NumberStyle, quantity_at, value_of
 from mtkit.system.spans.ordinals import find_roman, has_ordinal_ending
 from mtkit.text import patterns
 from mtkit.text.spans import Span
+from mtkit.text.written import Written
 
 LONGEST_ITEM = 2  # words beside the number, as in "3 red dogs, 4 cats and 5 hens"
 FORMAT_SIGNS = "%{}"  # One of these too many makes a format string fail when it is used.
-# These write months or counts with digits where others have a word, so a number of the model's own is no fault.
-DIGITS_FOR_WORDS = frozenset({"zh", "yue", "ja", "ko", "vi", "th"})
 
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
 _PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
 _AMOUNT_SIGN = regex.compile(r"[%\p{Sc}]")
-_WITHIN_RANGE = regex.compile(r"(?:st|nd|rd|th|['’]?s)(?: ?[-–] ?| (?:to|and|until|through) (?:the )?)| (?:to|until) ")
+_WITHIN_RANGE = regex.compile(r"(?:st|nd|rd|th|['’]?s)(?: (?:to|and|until|through) (?:the )?)"
+                              rf"|(?:st|nd|rd|th|['’]?s|\.| ?[ap]\.?m\.?| Uhr| ?\p{{Han}})?{patterns.RANGE_JOINT}")
+_SHORT_GAP = regex.compile(r"\S{0,4}(?: \S{1,7}){0,2} ?")
 _LETTERS_BEFORE = regex.compile(r"(?r)\p{Latin}-?$")
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 
@@ -35,7 +39,8 @@ def audit(draft: Draft, keeper: Keeper, language: str, numbers: NumberStyle | No
     """
     _remove_echoes(draft, numbers)
     _restore_order(draft, [fixed for fixed in draft.prepared.source.fixed if _UNNUMBERED.search(fixed.forms[0])])
-    for listed in _lists(draft, numbers) if numbers else ():
+    # A small network may swap the stand-ins of a list. A pretrained model moves a number with what it counts.
+    for listed in _lists(draft, numbers) if numbers and not _is_pretrained(draft.words) else ():
         _restore_order(draft, listed)
     loose = _loose_numbers(draft, numbers)
     kept = {fixed.forms[0] for fixed in draft.prepared.source.fixed}
@@ -59,7 +64,7 @@ def audit(draft: Draft, keeper: Keeper, language: str, numbers: NumberStyle | No
 def _loose_numbers(draft: Draft, numbers: NumberStyle | None) -> list[str]:
     """The forms that must be among the model's own words. It gets them right for one that it copied, or spelt out."""
     owed, own = [], [word for word in draft.words if not word.fixed]
-    for fixed in draft.prepared.loose_numbers:
+    for fixed in (fixed for fixed in draft.prepared.loose_numbers if fixed.span not in draft.restated):
         written, form = draft.prepared.source.text[slice(*fixed.span)], fixed.forms[0]
         copy = regex.compile(rf"(?<![\d.,]){regex.escape(written)}(?![.,]?\d)")
         if word := next((word for word in own if copy.search(word.text)), None):
@@ -67,7 +72,9 @@ def _loose_numbers(draft: Draft, numbers: NumberStyle | None) -> list[str]:
         elif numbers and (value := value_of(written, numbers.source)):
             texts = [word.text for word in own]
             is_ordinal = has_ordinal_ending(draft.prepared.source.text, fixed.span.end)
-            if value > 1 and numbers.target.spelt.find(value, texts) or is_ordinal and find_roman(value, texts):
+            spelt = numbers.target.spelt
+            if (value > 1 and spelt.find(value, texts) or spelt.find_stem(value, texts)
+                    or is_ordinal and find_roman(value, texts)):
                 continue
         owed.append(form)
     return owed
@@ -80,8 +87,15 @@ def _says_what_source_does(found: Fixed, draft: Draft, numbers: NumberStyle) -> 
         return not any(item.kind == "identifier" for item in source.fixed) and not draft.prepared.loose_numbers
     words = _WORD.findall(source.text)
     figures = text[slice(*found.span)], text[found.span.start : quantity_at(text, found.span.start, numbers.target)]
-    values = (value for figure in figures if (value := value_of(figure, numbers.target)) is not None)
-    return any(numbers.source.spelt.find(value, words) for value in values)
+    values = [value for figure in figures if (value := value_of(figure, numbers.target)) is not None]
+    values += [value % 100 for value in values if is_decade(text, found.span)]  # "1960s" for "Sechziger"
+    spelt = numbers.source.spelt
+    if HALF.search(source.text) and any(value % 1 == Decimal("0.5") for value in values):
+        values = [value // 1 for value in values]
+        if max(values) <= 1:  # "an hour and a half"
+            return True
+    return any(spelt.find(value, words) or spelt.find_stem(value, words) or value > 1 and find_roman(value, words)
+               for value in values)
 
 
 def _lists(draft: Draft, numbers: NumberStyle) -> Iterator[list[Fixed]]:
@@ -93,6 +107,9 @@ def _lists(draft: Draft, numbers: NumberStyle) -> Iterator[list[Fixed]]:
     for most_words, fewest_items in ((0, 2), (LONGEST_ITEM, 3)):
         are_listed = [(not gap or not links.isdisjoint(gap)) and sum(word not in links for word in gap) <= most_words
                       for gap in gaps]
+        if not most_words:  # "In 2010, 300 people came" has no list.
+            are_listed = [is_listed and not numbers.source.conjunctions.isdisjoint(gap)
+                          for is_listed, gap in zip(are_listed, gaps, strict=True)]
         starts = [0, *(index for index, is_listed in enumerate(are_listed, 1) if not is_listed), len(figures)]
         yield from (figures[start:end] for start, end in pairwise(starts) if end - start >= fewest_items)
 
@@ -117,9 +134,15 @@ def _is_in_order(found: Fixed, words: list[Word], owed: Counter[str], draft: Dra
 def _is_range(words: list[Word], source: str) -> bool:
     """The model may write "12-14" for "12 to 14" or "12th to 14th", and "1980–1990" for "1980s–1990s"."""
     first, last = words[0].fixed, words[-1].fixed
-    if not (first and last and [word.text for word in words[1:-1]] in (["-"], ["–"])):
+    if not (first and last and len(words) == 3):
         return False
-    return bool(_WITHIN_RANGE.fullmatch(source, first.span.end, last.span.start))
+    if _is_pretrained(words) and words[1].text in "-–:/":  # It may also write "4-5" for "4 or 5", and "1:1".
+        return bool(_SHORT_GAP.fullmatch(source, first.span.end, last.span.start))
+    return words[1].text in "-–" and bool(_WITHIN_RANGE.fullmatch(source, first.span.end, last.span.start))
+
+
+def _is_pretrained(words: list[Word]) -> bool:
+    return any(isinstance(token, Written) for word in words for token in word.tokens)
 
 
 def _mend(draft: Draft, found: Fixed, within: range, spans: list[Span], language: str) -> None:
@@ -137,6 +160,9 @@ def _mend(draft: Draft, found: Fixed, within: range, spans: list[Span], language
         rest = word.text[: max(0, found.span.start - start)] + word.text[found.span.end - start :]
         orphan = _orphan(draft, word) if found.kind == NUMBER and language not in DIGITS_FOR_WORDS else ""
         draft.rewrite(word, orphan or rest.strip("-"))
+    around = [word for word in words[max(0, within.start - 1) : within.stop + 1] if word.text]
+    if len(around) == 2 and around[0].text == around[1].text in (".", ","):  # as from "No. 1999/220."
+        around[1].text = ""
 
 
 def _orphan(draft: Draft, word: Word) -> str:
@@ -155,7 +181,8 @@ def _remove_echoes(draft: Draft, numbers: NumberStyle | None) -> None:
     watched = {sign for fixed in source.fixed if fixed.kind == NUMBER for sign in _AMOUNT_SIGN.findall(fixed.forms[0])}
     watched.update(FORMAT_SIGNS * is_format)
     spare = Counter(source.text)
-    spare.subtract("".join(source.text[slice(*fixed.span)] for fixed in source.fixed))
+    spare.subtract("".join(source.text[slice(*fixed.span)] for fixed in source.fixed
+                           if fixed.span not in draft.restated))
     if numbers and "%" in watched and not is_format:  # "85 per cent" may become "85 %".
         names = set(numbers.source.unit_names("concentr-percent", "long").values())
         spare["%"] += sum(source.text.replace(" ", "").count(name.replace(" ", "")) for name in names)
@@ -175,6 +202,7 @@ def _restore_order(draft: Draft, in_order: list[Fixed]) -> None:
     words = [word for word in draft.words if word.fixed and word.fixed.span in spans] if len(spans) > 1 else []
     moved = [(word.fixed, word.text, word.sources) for word in words if word.fixed]
     if moved != sorted(moved, key=lambda entry: entry[0].span):
-        draft.repairs.append(f"put {', '.join(fixed.forms[0] for fixed in in_order)} back in order")
+        if len({text for _, text, _ in moved}) > 1:
+            draft.repairs.append(f"put {', '.join(fixed.forms[0] for fixed in in_order)} back in order")
         for word, entry in zip(words, sorted(moved, key=lambda entry: entry[0].span), strict=True):
             word.fixed, word.text, word.sources = entry

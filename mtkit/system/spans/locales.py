@@ -17,7 +17,19 @@ _MORE_MAGNITUDES = {
     "zh": {"萬": 10**4, "億": 10**8, "百": 100, "千": 1000}, "ja": {"百": 100, "千": 1000}, "yue": {"百": 100},
     "ko": {"십": 10, "백": 100}, "en": {"bn": 10**9},
 }
+_MORE_SHORT_MAGNITUDES = {"ro": {"mn": 10**6}, "de": {"Tsd": 1000}}
+_MORE_UNITS = {"en": ["per cent", "kilo", "kilos"], "de": ["kilo", "metern", "kilometern", "zentimetern", "litern"]}
+_WIDTHS = ("wide", "abbreviated")
+_PERIODS = {"am": "am", "morning": "am", "pm": "pm", "afternoon": "pm", "evening": "pm", "night": "night"}
+_MORE_EVENINGS = {"zh": ["晚"], "yue": ["晚"]}
 _CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_CURRENCIES_BY_SIGN = {"$": "USD AUD CAD HKD NZD SGD", "€": "EUR", "£": "GBP", "¥": "JPY CNY", "₹": "INR"}
+_SHORT_CURRENCIES = {
+    "zh": {"美金": "$", "澳元": "$", "加元": "$", "卢比": "₹", "元": "¥"}, "yue": {"美金": "$"},
+    "ja": {"ドル": "$", "豪ドル": "$", "ポンド": "£", "円": "¥", "元": "¥", "ルピー": "₹"},
+    "ko": {"달러": "$", "파운드": "£", "엔": "¥", "위안": "¥", "루피": "₹"},
+    "th": {"ดอลลาร์": "$", "ปอนด์": "£", "เยน": "¥", "หยวน": "¥", "รูปี": "₹"},
+}
 
 
 class LocaleFacts:
@@ -49,11 +61,13 @@ class LocaleFacts:
         return {word: size for word, size in words.items() if word} | _MORE_MAGNITUDES.get(self.language, {})
 
     @cached_property
-    def short_magnitudes(self) -> frozenset[str]:
+    def short_magnitudes(self) -> dict[str, int]:
         """Such as "Mrd" for a billion, without its stop."""
         by_plural = self._locale.compact_decimal_formats["short"].values() if self._locale else ()
-        patterns = " ".join(pattern.pattern for sizes in by_plural for pattern in sizes.values())
-        return frozenset(_LETTERS.findall(patterns)).union(["mn"] if self.language == "ro" else [])
+        patterns = [(pattern.pattern, int(size)) for sizes in by_plural for size, pattern in sizes.items()]
+        words = {_LETTERS.findall(pattern)[0]: size // 10 ** (pattern.count("0") - 1) for pattern, size in patterns
+                 if len(_LETTERS.findall(pattern)) == 1}
+        return words | _MORE_SHORT_MAGNITUDES.get(self.language, {})
 
     @cached_property
     def currencies(self) -> dict[str, str]:
@@ -68,10 +82,30 @@ class LocaleFacts:
         return signs
 
     @cached_property
-    def months(self) -> frozenset[str]:
-        widths = self._locale.months["format"] if self._locale else {}
-        names = (name for width in ("wide", "abbreviated") for name in widths.get(width, {}).values())
-        return frozenset(name.rstrip(".") for name in names)
+    def unspaced_currencies(self) -> dict[str, str]:
+        """From a currency's name to its sign, where the name is not a word of its own, as in "5ドル" and "5달러를"."""
+        if self.language not in _SHORT_CURRENCIES:
+            return {}
+        names = {self._locale.currencies[code]: sign for sign, codes in _CURRENCIES_BY_SIGN.items()
+                 for code in codes.split()}
+        return names | _SHORT_CURRENCIES[self.language]
+
+    @cached_property
+    def months(self) -> dict[str, int]:
+        """From each name, in full or cut short, to its number."""
+        contexts = self._locale.months.values() if self._locale else ()
+        return {name.rstrip("."): number for widths in contexts for width in _WIDTHS
+                for number, name in widths.get(width, {}).items()}
+
+    @cached_property
+    def day_periods(self) -> dict[str, set[str]]:
+        """Such as "in the evening" and 午後, by whether they mean am, pm or night."""
+        periods = {"am": set[str](), "pm": set(_MORE_EVENINGS.get(self.language, ())), "night": set[str]()}
+        for widths in self._locale.day_periods.values() if self._locale else ():
+            for key, name in (item for width in _WIDTHS for item in widths.get(width, {}).items()):
+                if (period := _PERIODS.get(key.rstrip("12"))) and name.lower() not in ("am", "pm"):
+                    periods[period].add(name.rstrip("."))
+        return periods
 
     @cached_property
     def conjunctions(self) -> frozenset[str]:
@@ -87,6 +121,14 @@ class LocaleFacts:
         words = (_LETTERS.search(pattern) for width in widths for pattern in _strings(width))
         names = frozenset(word[0].lower() for word in words if word) - {"at", "in", "per", "to"}
         return names | {name.replace("ter", "tre") for name in names if self.language == "en"}  # metres, litres
+
+    @cached_property
+    def unit_phrases(self) -> frozenset[str]:
+        """The whole names and symbols that follow a number, in lower case."""
+        names = {name.lower() for unit, widths in self._unit_patterns.items() for width in widths
+                 if not unit.startswith("duration") for name in self.unit_names(unit, width).values()}
+        names |= {name.replace("ter", "tre") for name in names if self.language == "en"}
+        return frozenset(names.union(_MORE_UNITS.get(self.language, ())) - {"", "a", "at", "in", "to"})
 
     def unit_names(self, unit: str, width: str) -> dict[str, str]:
         """By plural category, those that follow their number."""

@@ -33,7 +33,7 @@ class Source(NamedTuple):
     casing: Casing = Casing()
     lifted: Collection[str] = ()  # the names of the tags and paired marks that it had
     marks: Sequence[Mark] = ()  # those among the lifted ones that the model is shown
-    lost: Collection[Span] = ()  # the fixed spans that a first search did not carry over
+    doubted: Collection[Span] | None = None  # the fixed spans that a first search may not have carried over
     examples: Sequence[tuple[str, str]] = ()  # from the memory, for a model that reads some
 
 
@@ -70,7 +70,7 @@ def prepare(sources: Sequence[Source], chain: TextChain, showing: Showing, stric
         sources = [source._replace(marks=()) for source in sources]
     elif strict:
         sources = [source._replace(fixed=_with_names(source)) for source in sources]
-    shown = [showing.of(source.text, source.fixed, strict, source.lost) for source in sources]
+    shown = [showing.of(source.text, source.fixed, strict, source.doubted) for source in sources]
     results = _tokenize(sources, shown, [set() for _ in sources], chain, showing)
     isolated = [
         {index for index in result.overhanging if strict or not _may_be_loose(source.fixed[index], views[index])}

@@ -118,7 +118,8 @@ class Measures:
                  for name in facts.unit_names("-".join(unit), "short").values() if name not in _NO_SYMBOLS}
         names |= {name: unit for unit, forms in self._long_names.items() for name in forms.values()}
         names |= {name: by_name[unit] for name, unit in _MORE_NAMES.get(facts.language, {}).items()}
-        names |= {word: Unit(MAGNITUDE, str(size)) for word, size in facts.magnitudes.items()}
+        short = {word: size for word, size in facts.short_magnitudes.items() if len(word) > 2 and word not in names}
+        names |= {word: Unit(MAGNITUDE, str(size)) for word, size in (short | facts.magnitudes).items()}
         if facts.language == "en":
             names |= {name.replace("ter", "tre"): unit for name, unit in names.items()}
         if facts.language == "ro":  # From twenty on, a number takes "de". CLDR has it only in the long names.

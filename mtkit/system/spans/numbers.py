@@ -16,13 +16,18 @@ from mtkit.text import patterns
 from mtkit.text.spans import Span
 
 MYRIADS = frozenset({"zh", "yue", "ja", "ko"})  # These count in ten thousands, so "33 万" is not "33 million".
+# These write months or counts with digits where others have a word.
+DIGITS_FOR_WORDS = frozenset({"zh", "yue", "ja", "ko", "vi", "th"})
 SPACES = f" {patterns.NO_BREAK_SPACES}"
 LONGEST_NUMBER = 100  # characters
 
 FIGURE = regex.compile(rf"\.?\d+(?:[.,:/'’]\d+|[{SPACES}]\d{{3}}(?!\d))*")
 _NO_CENTS = regex.compile(r"(?<=\d),[-–—]{1,2}(?!\d)")
+_SPACE_BEFORE_PERCENT = regex.compile(r"(?<=\d)\s(?=%)")
 _DASHES = regex.compile(r"[-–]")
 _ADDRESS = regex.compile(r"(?:(?:1?\d?\d|2[0-5]\d)\.){3}(?:1\d\d|2[0-5]\d)")
+_ABBREVIATION = regex.compile(r"(?|\s?(\p{L}{2,4})|(\p{L}))(?!\p{L})")  # One letter apart is a unit.
+_END_OF_RANGE = regex.compile(rf"{patterns.RANGE_JOINT}(?P<figure>{FIGURE.pattern})")
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
 _TIME = regex.compile(r"(?:[01]?\d|2[0-4])\.[0-5]\d")
 _BEFORE_TIME = regex.compile(r"(?ri)\b(?:at(?: about| around)?|until|till|before) $")
@@ -59,12 +64,12 @@ CLOCK_WORDS = frozenset({"am", "pm", "a.m", "p.m", "o'clock", "gmt", "utc", "bst
 class NumberStyle:
     def __init__(self, source_language: str, target_language: str, verbatim: bool = False) -> None:
         self.source, self.target = facts_of(source_language), facts_of(target_language)
-        self._verbatim = verbatim
+        self.verbatim = verbatim
 
     @property
     def regroups(self) -> bool:
         """Whether a word such as "million" has no counterpart, and so belongs to its number."""
-        return not self._verbatim and (self.source.language in MYRIADS) != (self.target.language in MYRIADS)
+        return not self.verbatim and (self.source.language in MYRIADS) != (self.target.language in MYRIADS)
 
     @property
     def groups_by_spaces(self) -> bool:
@@ -73,10 +78,12 @@ class NumberStyle:
 
     def localized(self, number: str) -> str:
         """A quantity, with any signs and units around it, as the target language writes it."""
-        if self._verbatim or (number := self._in_own_digits(number)).isdecimal():
+        if self.verbatim or (number := self._in_own_digits(number)).isdecimal():
             return number
         if self.source.separators and self.target.separators and self.target.separators[0] != ",":
             number = _NO_CENTS.sub("", number)
+        if self.target.language == "en":
+            number = _SPACE_BEFORE_PERCENT.sub("", number)
         if self.regroups and (scaled := _scaled(self.source).search(number)) and scaled["magnitude"]:
             value = value_of(scaled[0], self.source)
             if value is not None and len(FIGURE.findall(number)) == len(scaled.captures("figure")):
@@ -108,7 +115,7 @@ class NumberStyle:
 
     def _in_own_digits(self, number: str) -> str:
         """A reader of another script may not know the source's digits."""
-        if self._verbatim or number.isascii() or self.source.script == self.target.script:
+        if self.verbatim or number.isascii() or self.source.script == self.target.script:
             return number
         decimal, group = self.source.separators or (".", ",")
         marks = {"٫": decimal, "٬": group, "．": decimal, "，": group, "％": "%", "٪": "%"}
@@ -182,10 +189,24 @@ def value_of(number: str, facts: LocaleFacts) -> Decimal | None:
     return sum((value for _, value in terms), Decimal(0))
 
 
-def bare_figure(amount: str) -> str:
-    """Without its sign or unit; empty unless it has just one figure."""
-    figures = FIGURE.findall(amount)
-    return figures[0] if len(figures) == 1 else ""
+def scaled_value(text: str, position: int, facts: LocaleFacts) -> Decimal | None:
+    """Of the figure that starts here, with a word such as "million", or an abbreviation such as "Mio." or "k".
+
+    The first figure of "12 to 16 thousand" shares that word.
+    """
+    end = quantity_at(text, position, facts)
+    value, word = value_of(text[position:end], facts), _ABBREVIATION.match(text, end)
+    if value and text[end - 1].isdecimal() and (last := _END_OF_RANGE.match(text, end)):
+        bound = value_of(last["figure"], facts)
+        scaled = scaled_value(text[: last.end() + LONGEST_NUMBER], last.start("figure"), facts)
+        return value * scaled / bound if bound and scaled and value < bound else value
+    return value * facts.short_magnitudes.get(word[1], 1000 if word[1] == "k" else 1) if value and word else value
+
+
+def bare_quantity(amount: str, facts: LocaleFacts) -> str:
+    """Without its sign or unit; empty unless it has just one."""
+    quantities = [match[0] for match in _scaled(facts).finditer(amount)]
+    return quantities[0] if len(quantities) == 1 else ""
 
 
 def quantity_at(text: str, position: int, facts: LocaleFacts) -> int:
@@ -236,7 +257,8 @@ def _quantity(separators: tuple[str, str]) -> regex.Pattern:
 def _scaled(facts: LocaleFacts) -> regex.Pattern:
     words = "|".join(map(regex.escape, sorted(facts.magnitudes, key=len, reverse=True))) or "(?!)"
     figure = rf"(?P<figure>{FIGURE.pattern})"
-    magnitude = rf"\s?(?P<magnitude>{words})(?![\p{{Latin}}\p{{Cyrillic}}]|(?<=百)分)"
+    over = "[多余餘]?" * (facts.language in ("zh", "yue"))  # 400多万 is "over 4 million".
+    magnitude = rf"\s?{over}(?P<magnitude>{words})(?![\p{{Latin}}\p{{Cyrillic}}]|(?<=百)分)"
     if facts.language in MYRIADS:  # 1亿2000万, 3万5000, and with a space as in Korean, 3만 5천
         space = rf"(?: (?={FIGURE.pattern}(?:{words})))?" * (facts.language == "ko")
         return regex.compile(rf"(?:{figure}(?:{magnitude}){{1,2}}{space})+{figure}?|{figure}")

@@ -17,6 +17,7 @@ SHORTEST_LIST = 3  # numbers; "In 2010, 300 people came" has no list
 _APART = "\n\n"  # a gap across which nothing is joined
 _SYMBOLS = regex.compile(rf"(?V1){patterns.TYPED_DASH}(*SKIP)(*FAIL)|"
                          r"[[\p{S}\p{No}*#@\\_•‣⁃§¶†‡%‰]--[`´]]++|(?<!\S)(?:·|-{2,}+|\.{4,}+)(?!\S)|--(?=\W|$)|&&+")
+_WITHIN_RANGE = regex.compile(r"(?<=\d ?)(?:～ ?\d|~[\d.,]+ ?[\p{Han}\p{Hangul}])")  # There a tilde is the word "to".
 _BEFORE_PLACEHOLDER = regex.compile(r"(?ra)(?:[\w./]{0,40}[A-Za-z0-9][_=.]|\b[A-Za-z0-9]{1,2}|(?<![\w-])[-./]+)$")
 _AFTER_PLACEHOLDER = regex.compile(r"(?:[_.][a-z0-9]\w*+)++|[A-Za-z]{1,2}\b|[-/]++(?!\w)")
 _BETWEEN_PLACEHOLDERS = regex.compile(r"[^\w\s]{0,4}[A-Za-z]?[^\w\s]{0,4}|\s(?:[-–—/x×:]|--)\s")
@@ -44,7 +45,8 @@ def with_symbols(text: str, fixed: Sequence[Fixed]) -> list[Fixed]:
     found, position = [], 0
     for item in [*fixed, None]:
         matches = _SYMBOLS.finditer(text, position, item.span.start if item else len(text))
-        found += [Fixed(Span(*match.span()), SYMBOL, [match[0]]) for match in matches] + ([item] if item else [])
+        found += [Fixed(Span(*match.span()), SYMBOL, [match[0]]) for match in matches
+                  if not _WITHIN_RANGE.match(text, match.start())] + ([item] if item else [])
         position = item.span.end if item else position
     return found
 

@@ -14,6 +14,7 @@ import regex
 
 from mtkit.system.reading.dashes import dash_edits
 from mtkit.system.spans.counts import seems_to_count
+from mtkit.system.spans.dates import is_month
 from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, TERM, Fixed
 from mtkit.text.normalizing import plain_marks
 from mtkit.text.spans import Edit, Span
@@ -27,7 +28,7 @@ UNLEARNT_LETTERS = "XQ"  # For other models, the shorter the better. Hardly a la
 LARGEST_SHOWN = 12  # Small numbers govern the grammar around them, and every corpus has them.
 LONGEST_FIGURE = 20  # characters; a longer one is hidden
 
-_READ_AS_WORD = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*|[+=]")
+_READ_AS_WORD = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*|[+=\p{Sc}]")
 _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›…']")
 
 
@@ -63,8 +64,10 @@ class Showing:
     def learnt(self) -> frozenset[str]:
         return STAND_INS if self.has_learnt_stand_ins else frozenset()
 
-    def of(self, text: str, fixed: Sequence[Fixed], strict: bool, lost: Collection[Span] = ()) -> list[Shown]:
-        """A pretrained model is treated strictly only over the spans that it `lost`, and left free elsewhere."""
+    def of(
+        self, text: str, fixed: Sequence[Fixed], strict: bool, doubted: Collection[Span] | None = None
+    ) -> list[Shown]:
+        """A pretrained model is treated strictly only over the `doubted` spans, and left free elsewhere."""
         if not fixed:
             return []
         taken = set(re.findall(r"[A-Z]+", text.upper()))
@@ -74,7 +77,7 @@ class Showing:
                                for words in (FOR_NUMBERS, FOR_OTHERS))
         shown, samples = [], (str(number) for number in count(LARGEST_SHOWN + 1) if str(number) not in text)
         for item in fixed:
-            is_strict = item.span in lost if self.is_pretrained and lost else strict
+            is_strict = item.span in doubted if self.is_pretrained and doubted is not None else strict
             if item.kind == TERM and self.gives_hints and not is_strict:
                 shown.append(Shown(None, is_forced=True, is_hint=True))
                 continue
@@ -88,6 +91,8 @@ class Showing:
             is_hidden = self._hides(text, item, is_strict)
             is_free = self.avoids_constraints and self.reads_raw_text and not is_strict and (
                 self.has_learnt_stand_ins if is_hidden else item.kind != TERM)
+            # A model that is forced to write the 11 of 11月 cannot say "November".
+            is_free |= item.kind == NUMBER and self.reads_raw_text and not is_strict and is_month(text, item.span)
             stand_in = next(numbers if seems_to_count(text, item) else others) if is_hidden else None
             shown.append(Shown(stand_in, not is_free))
         return shown

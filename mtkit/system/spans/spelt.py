@@ -13,9 +13,13 @@ from mtkit.text.spans import Span
 
 LARGEST = 10**12
 LONGEST_SPELLING, LONGEST_KEY = 8, 100  # words; letters
+SHORTEST_STEM = 4  # letters
 CACHE_SIZE = 20_000
 OPTIONAL_JOINERS = ("and", "et", "und")  # "two hundred and five" is as good as "two hundred five".
-ENGLISH_IDIOMS = {2: ["twice"], 12: ["dozen"], 14: ["fortnight"], 24: ["round the clock", "around the clock"]}
+ENGLISH_IDIOMS = {1: ["once"], 2: ["twice"], 10: ["decade"], 12: ["dozen"], 14: ["fortnight"],
+                  24: ["round the clock", "around the clock"]}
+ENGLISH_FOR_ONE = frozenset({"a", "an", "single", "per", "each", "every", "alone", "daily", "weekly", "monthly",
+                             "annual", "annually"})
 
 _NOT_LETTERS = regex.compile(r"[\W\u00ad]+")
 _ENGLISH_ORDINAL = regex.compile(r"(?i)\b[a-z]{3,5}(?:ty[- ](?:first|second|third|[a-z]{2,5}th)|teenth|tieth)\b")
@@ -35,6 +39,25 @@ class SpeltNumbers:
         return next((run for run in runs if spellings and (
             "".join(keys[run.start : run.stop]) in spellings
             or "".join(key for key in keys[run.start : run.stop] if key not in OPTIONAL_JOINERS) in spellings)), None)
+
+    def is_cardinal(self, value: Decimal, words: Sequence[str]) -> bool:
+        """Of words that spell the value: whether digits say the same, as they do not for "seventh" or "twice"."""
+        key = "".join(key for key in map(_key, words) if key not in OPTIONAL_JOINERS)
+        spellings = self._spellings(int(value)) | self._spellings(int(value), "YEAR")
+        return any(key in (_key(text), "".join(_key(word) for word in _WORD_OR_MARK.findall(text)
+                                               if word not in OPTIONAL_JOINERS)) for text in spellings)
+
+    def find_stem(self, value: Decimal, words: Sequence[str]) -> range | None:
+        """A word that is built on the value, as "viermonatig" and "čtyřměsíční" are on 4, but not "vierzig"."""
+        keys = self._any_spellings(int(value)) if value == value.to_integral() and 1 < value < LARGEST else ()
+        stems = tuple(key[: max(SHORTEST_STEM, len(key) - 1)] for key in keys if len(key) >= SHORTEST_STEM)
+        return next((range(place, place + 1) for place, word in enumerate(words)
+                     if _key(word).startswith(stems) and self.value_at_start(word) in (None, value)), None)
+
+    def find_article(self, words: Sequence[str]) -> range | None:
+        """An English word that can stand for 1. In most other languages that is a form of "one"."""
+        return next((range(place, place + 1) for place, word in enumerate(words)
+                     if self._language == "en" and word.lower() in ENGLISH_FOR_ONE), None)
 
     def numbers(self, text: str) -> Iterator[tuple[Span, int | None]]:
         """Each run of number words, with its value if it is one cardinal number under a million."""

@@ -14,7 +14,7 @@ import regex
 from mtkit.system.spans.kept import PLACEHOLDER, SYMBOL, Fixed
 from mtkit.system.tags.markup import CLOSING, DEEPEST_NESTING, LONE, OPENING, Markup, Tag, is_inside_word, nested
 from mtkit.text.spans import Edit, Span, edited, mover
-from mtkit.text.typography import Typography
+from mtkit.text.typography import FULL_WIDTH, Typography
 
 QUOTE, BRACKET, EMPHASIS, TEMPLATE, DIRECTION = KINDS = ("quote", "bracket", "emphasis", "template", "direction")
 
@@ -209,7 +209,10 @@ def _tags(markup: Markup, marks: Sequence[_Mark], edits: Sequence[Edit], typogra
         role = LONE if not mark.partner else OPENING if mark.opens else CLOSING
         key = f"{mark.kind} {min(mark.span, mark.partner.span if mark.partner else mark.span).start}"
         written = markup.escape(_written(mark, typography))
-        made.append(Tag(written, 0, start, spaces[0], spaces[1], bool(edit.text), key, role, start < mark.span.start))
+        # A full-width mark has its space built in.
+        is_wide = mark.kind == BRACKET and not mark.text.isascii() and typography.language not in FULL_WIDTH
+        is_in_word = bool(edit.text) and not is_wide
+        made.append(Tag(written, 0, start, spaces[0], spaces[1], is_in_word, key, role, start < mark.span.start))
     return sorted([*markup.tags, *made], key=lambda tag: tag.position)
 
 

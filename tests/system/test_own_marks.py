@@ -1,0 +1,28 @@
+"""A pretrained model's brackets and quotation marks, in languages that have other ones or use more."""
+
+import pytest
+
+from tests.system.stand_in_models import Writing
+
+
+@pytest.mark.parametrize("pair, source, written, expected", [
+    ("en-ja", "He led the agency (NSA) then.", "彼は当時その機関（NSA）を率いた。", None),
+    ("en-ja", 'He said, "I did not hear it."', "彼は「聞こえなかった」と述べた。", None),
+    ("en-ja", 'He asked, "Why not?"', "彼は「なぜだめなの？」と尋ねた。", None),
+    ("en-zh", "Layton met the centre (NHC) today.", "林顿（Layton）今天会见了该中心（NHC）。", None),
+    ("zh-en", "哈珀（Stephen Harper）访问了该中心（NHC）。", "Stephen Harper visited the centre (NHC).", None),
+    ("ja-en", "震源は約20 km（15マイル）の地点でした。", "The epicentre was about 20 km (15 miles) away.", None),
+    ("de-en", "Er sprach von „Anarchie“ im Land.", "He spoke of 'anarchy' in the country's north.",
+     "He spoke of “anarchy” in the country's north."),
+    ("en-ja", "It was originally local.", "もともとは地元のものだった。", None),
+    ("en-th", "It was out by 11:35 pm.", "ดับไฟได้ในเวลา 23:35 น.", None),
+    ("en-de", "Hold the button of the eReader.", "Halten Sie die Taste des eReaders.", None),
+])
+def test_a_right_translation_keeps_its_marks(translator, pair, source, written, expected):
+    model = Writing(written)
+    assert translator(model, *pair.split("-"), restore="cat").translate([source]) == [expected or written]
+    assert len(model.searches) == 1
+
+
+def test_a_loop_in_japanese_is_still_cut(translator):
+    assert translator(Writing("犬が走る走る走る走る。"), "en", "ja").translate(["The dog runs."]) == ["犬が走る。"]
