@@ -62,7 +62,7 @@ WORD_OR_MARK = rf"{_WORD}+|\S\p{{M}}*"
 
 NO_BREAK_SPACES = "\u00a0\u2007\u2009\u202f"
 NUMBER = rf"(?:(?<![^\s(\[])[-+−])?\d+(?:[.,:/٫٬–-]\d+|['’{NO_BREAK_SPACES}]\d{{3}}(?!\d))*"
-RANGE_JOINT = r"(?: ?(?:[-–—~～〜至到]|から|부터) ?| (?:to|until|till|bis|à|al?|até|tot|až|do|до|по|إلى|تا|से|ถึง) )"
+RANGE_JOINT = r"(?: ?(?:[-–—~～〜至到]|から|부터) ?| (?:to|until|till|bis|à|a[lu]?|até|tot|až|do|до|по|إلى|تا|से|ถึง) )"
 
 # The rest are known only to `translate`.
 _NAME = r"[A-Za-z0-9_*~+-]++"

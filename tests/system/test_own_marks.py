@@ -15,6 +15,9 @@ from tests.system.stand_in_models import Writing
     ("de-en", "Er sprach von „Anarchie“ im Land.", "He spoke of 'anarchy' in the country's north.",
      "He spoke of “anarchy” in the country's north."),
     ("en-ja", "It was originally local.", "もともとは地元のものだった。", None),
+    ("en-de", 'He joined artists ("the wave") then.', 'Er ging damals zu Künstlern („die Welle“).', None),
+    ("fr-en", 'Il a dit " nous restons " hier soir.', 'He said "we are staying" last night.', None),
+    ("fr-en", "Cela va être palpitant. »", "That will be thrilling.", "That will be thrilling.”"),
     ("en-th", "It was out by 11:35 pm.", "ดับไฟได้ในเวลา 23:35 น.", None),
     ("en-de", "Hold the button of the eReader.", "Halten Sie die Taste des eReaders.", None),
 ])

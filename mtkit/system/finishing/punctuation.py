@@ -49,7 +49,7 @@ class Punctuator:
         """The model may quote what the source does not. Where the source does, its marks are put back as tags."""
         source = draft.prepared.source
         found = {QUOTE if mark.text == '"' else BRACKET for mark in source.marks if draft.marks}
-        for word in draft.marks:
+        for word in reversed(draft.marks):  # so that the space before a run of them passes to the next word
             draft.rewrite(word, "")
         for kind, pattern in _PAIRED.items():
             marks = "".join(mark for word in own for mark in pattern.findall(word.text))

@@ -120,10 +120,12 @@ def _tied_gap(draft: Draft, left: Word, right: Word) -> str | None:
 
 
 def _runs_together(left: Word, right: Word) -> bool:
-    """An ending that the model wrote after a number belongs there, as in German "1990er"."""
+    """An ending that the model wrote after a number belongs there, as in German "1990er". So does the h of "2h45"."""
     is_own_spacing = not right.fixed and any(isinstance(token, Written) for token in right.tokens)
     is_ending = is_own_spacing and left.text[-1].isdecimal() and right.text.isalpha()
-    return bool(left.fixed or right.fixed) and _is_one_word(left.text[-1:] + right.text[:1]) and not is_ending
+    is_code = len(left.text) == 1 and isinstance(left.tokens[0] if left.tokens else "", Written) and not left.fixed
+    is_meant = is_ending or is_code and right.text[0].isdecimal()
+    return bool(left.fixed or right.fixed) and _is_one_word(left.text[-1:] + right.text[:1]) and not is_meant
 
 
 def _is_one_word(seam: str) -> bool:

@@ -18,6 +18,7 @@ from mtkit.system.reading.names import NameFinder
 from mtkit.system.reading.optional_plurals import PLURAL, with_plurals
 from mtkit.system.reading.paragraph import Paragraph
 from mtkit.system.reading.shown_marks import shown_marks
+from mtkit.system.reading.spaced_quotes import closed_up
 from mtkit.system.spans import runs
 from mtkit.system.spans.kept import FRAME, NAME, NUMBER, SYMBOL, Fixed, Keeper
 from mtkit.system.spans.masking import Source
@@ -91,7 +92,7 @@ class Reader:
     def _plainer_words(self, text: str) -> list[Edit]:
         if self._language == "en" and self._is_pretrained and NUMBER in self._keeper.kinds:
             return list(spelt_magnitudes(text))
-        return list(generic_forms(text, self._language))
+        return sorted([*generic_forms(text, self._language), *(closed_up(text) if self._language == "fr" else ())])
 
     def _respelt(self, markup: Markup, edits: list[Edit], spared: Sequence[Span] = ()) -> tuple[Markup, list[Fixed]]:
         if edits:

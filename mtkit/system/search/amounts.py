@@ -58,6 +58,8 @@ class Amounts:
             is_named = scale and self._style.target.currencies.get(tokens[own[-1]].lower()) == amount[1]
             sign = figures.currency_name(tokens[own.start : own.stop]) if is_named else amount[1]
             gap, digits = "" if scale == "-" else " ", amount[2].replace(amount[1], "")  # A range may have it twice.
+            if scale.isalpha() and not gap_before(tokens[own.start]):  # as in French "90 M$"
+                scale, sign = "", scale + sign
             run, form = range(run.start, own.stop), gap.join(filter(None, [digits, scale, sign]))
         else:
             del self._claimed.words[own.start - (tokens[own.start - 1 : own.start] == ["-"]) : own.stop]

@@ -48,11 +48,15 @@ def restated(source: str, target: str, numbers: NumberStyle) -> list[Restated]:
 
 
 def stands_for(parts: Sequence[Restated], number: Span, source: str, target: str) -> bool:
-    """Whether they leave nothing of a kept span but dashes, a "pm", or a unit that follows them in the translation."""
+    """Whether they leave nothing of a kept span but dashes, a "pm", or a sign that the translation has nearby."""
     taken = {position for part in parts for position in range(*part.source)}
     rest = "".join(source[place] for place in range(*number) if place not in taken).strip()
-    return bool(parts) and (bool(_BESIDE_FIGURES.fullmatch(rest))
-                            or not rest[0].isdecimal() and target[parts[-1].target.end :].lstrip().startswith(rest))
+    if not parts or _BESIDE_FIGURES.fullmatch(rest):
+        return bool(parts)
+    sign = regex.escape(rest)
+    return not rest[0].isdecimal() and (
+        target.endswith(rest, 0, parts[0].target.start)
+        or bool(regex.match(rf"(?: \p{{L}}+)? ?{sign}(?!\p{{L}})", target, pos=parts[-1].target.end)))
 
 
 def _with_ascii_digits(text: str) -> str:

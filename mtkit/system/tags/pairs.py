@@ -137,7 +137,7 @@ def _pair_up(marks: Sequence[_Mark], tags: Sequence[Tag]) -> None:
 
 def _take_inner_spaces(marks: Sequence[_Mark], markup: Markup) -> None:
     """The space inside French guillemets is part of them."""
-    for mark in (mark for mark in marks if mark.partner and mark.text in "«»‹›"):
+    for mark in (mark for mark in marks if (mark.partner or mark.opens != mark.closes) and mark.text in "«»‹›"):
         start, end = mark.span
         space = Span(end, end + 1) if mark.opens else Span(start - 1, start)
         is_shared = mark.partner and mark.partner.span.end == start
