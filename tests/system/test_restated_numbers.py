@@ -151,3 +151,30 @@ def test_two_numbers_side_by_side_are_no_list_for_a_small_model(translator):
 def test_the_two_clocks_agree_only_on_the_same_time(hour, other, minute):
     english = f"at {(other + 11) % 12 + 1}:{minute:02} {'pm' if other >= 12 else 'am'}"
     assert bool(restated(f"um {hour}:{minute:02} Uhr", english, NumberStyle("de", "en"))) == (hour == other)
+
+
+def test_a_second_search_that_only_copies_loses_to_the_mended_first(translator):
+    class CopiesWhenForced(Writing):
+        def decode(self, requests, options):
+            self.text = "We were working until 3 then." if requests and requests[0].constraints else self.text
+            return super().decode(requests, options)
+
+    text = translated(translator, "en-de", "We were working until 3 then.", CopiesWhenForced("Wir arbeiteten bis da."))
+    assert "arbeiteten" in text and "3" in text
+
+
+PIECES = ["3", "12", "23:35", "11:35 pm", "7", "9 p.m.", "-", "to", "11月", "16日", "November", "1960s", "60er", "noon",
+          "half", "1/2", "24/7", "Q3", "$5", "5 €", "million", "10-15", "%", "24.12.1990", "時", "(", ")", '"', "dog",
+          "<b>", "</b>", "4500万", "ドル", "twice", "0", "00", "22.000", "km/h", "30 cm", "٢٠"]
+TEXTS = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", " "])).map("".join), max_size=8)
+
+
+@given(st.sampled_from(["en-de", "ja-en", "en-ja", "fr-en"]), TEXTS.map("".join), TEXTS.map("".join))
+def test_whatever_the_model_writes_a_large_number_is_kept(translator, pair, source, written):
+    assert "4711" in translated(translator, pair, f"A dog {source} and 4711 cats.", Writing(written)).replace(",", "")
+
+
+def test_a_crowd_of_numbers_is_cut_even_without_spaces(translator):
+    model = Writing("In November")
+    translated(translator, "ja-en", "11月" * 200, model)
+    assert max(request.tokens.count("11") for request in model.searches) <= 16

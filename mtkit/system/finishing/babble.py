@@ -16,6 +16,7 @@ LONGEST_DOUBLED = 4  # letters
 LONGEST_STUMP = 3  # letters
 STEM = 3  # letters; the translation of one word needs no two that start alike
 SHORT_SOURCE = 3  # words; its translation needs no word twice
+FEWEST_COPIED, MOST_COPIED = 3, 0.75  # words; their share
 
 WORD = regex.compile(r"[\p{L}\p{M}]+")
 # Two letters may come three times, as in "erschienenen".
@@ -33,6 +34,13 @@ def faults(draft: Draft) -> list[str]:
     elif source_size > MOST_TIMES_LONGER * size + SLACK:
         found.append(TOO_SHORT)
     return found
+
+
+def is_copy(draft: Draft) -> bool:
+    """Only words in lower case count, since the others may be names."""
+    words = [word.text for word in draft.words if not word.fixed and word.text.isalpha() and word.text.islower()]
+    source = set(WORD.findall(draft.prepared.source.text))
+    return len(words) >= FEWEST_COPIED and sum(word in source for word in words) >= MOST_COPIED * len(words)
 
 
 def cut_loops(draft: Draft) -> None:

@@ -14,12 +14,15 @@ from mtkit.system.spans.masking import Source
 from mtkit.system.tags.correspondence import SpanPair, correspond
 from mtkit.system.tags.markup import CLOSING, Markup
 from mtkit.system.tags.placement import place_tags
+from mtkit.text import patterns
 from mtkit.text.spans import Span, edited, mover
 from mtkit.text.typography import FULL_WIDTH, Typography
 
 # A sentence with more is cut into parts with half as many.
 MOST_FIXED, MOST_ELEMENTS = 16, 100
+TIMES_MORE_UNSPACED = 4  # Without spaces a cut may fall inside a date, so it waits for a larger crowd.
 
+_SPACE, _SPACE_OR_LETTER = regex.compile(r"\s"), regex.compile(rf"[\s{patterns.UNSPACED}，、；]")
 _LINE_BREAK = regex.compile(r"[\t\n\v\f\r\x1c-\x1f\x85\u2028\u2029]")
 
 
@@ -109,10 +112,13 @@ def _sentence_spans(markup: Markup, fixed: Sequence[Fixed], split: Callable[[str
 
 def _cuts_in_crowds(text: str, starts: Sequence[int], cuts: list[int], most: int) -> set[int]:
     """A model keeps track of only so many spans, and placing them or tags takes time in the square of their number."""
-    sentences = groupby((start for start in starts if text[start - 1 : start].isspace()),
-                        key=lambda start: bisect_right(cuts, start))
-    crowds = (crowd for _, of_sentence in sentences if len(crowd := list(of_sentence)) > most)
-    return {start for crowd in crowds for start in crowd[most // 2 :: most // 2]}
+    found: set[int] = set()
+    for _, of_sentence in groupby(filter(None, starts), key=lambda start: bisect_right(cuts, start)):
+        own = list(of_sentence)
+        before = _SPACE_OR_LETTER if len(own) > TIMES_MORE_UNSPACED * most else _SPACE
+        crowd = [start for start in own if before.match(text, start - 1)]
+        found.update(crowd[most // 2 :: most // 2] if len(crowd) > most else ())
+    return found
 
 
 def _trimmed(text: str, cuts: list[int]) -> Iterator[Span]:

@@ -15,6 +15,7 @@ from mtkit.text import patterns
 from mtkit.text.spans import Span
 
 HALF_A_DAY = 12 * 60  # minutes
+MOST_READINGS = 300  # No sentence has so many, and pairing them takes time in the square of their number.
 DECADES_IN_FULL = frozenset({"en", "de", "fr", "es", "pt", "nl", "ja"})  # These have "1990er" beside "90er".
 
 _FULL_DECADE = regex.compile(r"19\d0")
@@ -41,6 +42,8 @@ def restated(source: str, target: str, numbers: NumberStyle) -> list[Restated]:
     left, right = list(_readings(*sides[0], times[0], target)), list(_readings(*sides[1], times[1], source))
     if _KEPT_RANGE.search(source):
         left, right = [*left, *_ranges(*sides[0])], [*right, *_ranges(*sides[1])]
+    if max(len(left), len(right)) > MOST_READINGS:
+        return []
     found = [Restated(one.span, other.span,
                       _form(source[slice(*one.span)], target[slice(*other.span)], numbers.target))
              for one, other in _paired(left, right, source) if one.is_sure or other.is_sure]

@@ -91,6 +91,8 @@ class SentenceSearch:
             wider = replace(options, nbest=max(options.nbest, SECOND_SEARCH_CANDIDATES))
             results = self._decoder.decode(requests_for(self._model, requests), wider)
             for index, drafts in zip(again, self._drafts(prepared, results, own_words), strict=True):
+                if any(first.lost and not babble.is_copy(first) for first in ranked[index][:1]):
+                    drafts = [draft for draft in drafts if not babble.is_copy(draft)]  # the easy way to keep a span
                 if drafts and (not ranked[index] or _supersedes(min(drafts, key=_unsoundness), ranked[index][0])):
                     ranked[index] = drafts
         if self._values:  # This repair is exact, so it is worth no second search.
