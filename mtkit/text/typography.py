@@ -19,7 +19,7 @@ _OWN_MARKS = {  # in place of . ? ! :
     **dict.fromkeys(("hi", "bn", "ne", "pa", "or", "as", "sa"), "।?!:"), "el": ".;!:", "hy": "։?!:", "am": "።?!:",
     "my": "။?!:", "km": "។?!:",
 }
-_PLAIN_ENDINGS = str.maketrans("。｡．।॥۔։።။។？؟\u037e፧！：；，、،؛", "..........????!:;,,,;")
+PLAIN_ENDINGS = str.maketrans("。｡．।॥۔։።။។？؟\u037e፧！：；，、،؛", "..........????!:;,,,;")
 _NARROW_BRACKETS, _WIDE_BRACKETS = str.maketrans("（）［］【】｛｝", "()[][]{}"), str.maketrans("()", "（）")
 # A reversed pattern is matched from the end of the text.
 _ENDING = regex.compile(r"(?r)\s{0,3}(?:[.?!:;,…。｡．।॥۔։።။។？؟\u037e፧！：；，、،؛]|(?<=\.)\s(?=\.)){1,100}$")
@@ -57,7 +57,7 @@ class Typography:
 
     def plain_ending(self, marks: str) -> str:
         """This language's final marks as English has them, and `. . .` closed up."""
-        return "".join(marks.split()).replace(";", "?" if self.language == "el" else ";").translate(_PLAIN_ENDINGS)
+        return "".join(marks.split()).replace(";", "?" if self.language == "el" else ";").translate(PLAIN_ENDINGS)
 
     def ending(self, plain: str) -> str:
         """With the space before it, if the language puts one."""

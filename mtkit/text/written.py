@@ -11,9 +11,11 @@ import regex
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
-# A run of letters, a number, or any other character. Where a script has no spaces, each letter is a token.
+# A run of letters, a number, or any other character. Where a script has no spaces, each letter is a token. A run ends
+# with the Latin script, since Korean and Arabic join their particles to a name or a placeholder: "%s의", "وiPhone".
 _TOKEN = regex.compile(
-    rf"(?V1)(\s*)([\p{{L}}--[{patterns.UNSPACED}]][[\p{{L}}\p{{M}}\u200c\u200d]--[{patterns.UNSPACED}]]*+"
+    r"(?V1)(\s*)((?<=%)s|\p{Latin}[\p{Latin}\p{M}\u02b0-\u02ff\u200c\u200d]*+"
+    rf"|[\p{{L}}--[{patterns.UNSPACED}]][[\p{{L}}\p{{M}}\u200c\u200d]--[\p{{Latin}}{patterns.UNSPACED}]]*+"
     r"|\d++(?:[.,]\d++)*+|\S\p{M}*+)"
 )
 

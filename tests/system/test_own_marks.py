@@ -18,6 +18,11 @@ from tests.system.stand_in_models import Writing
     ("en-de", 'He joined artists ("the wave") then.', 'Er ging damals zu Künstlern („die Welle“).', None),
     ("fr-en", 'Il a dit " nous restons " hier soir.', 'He said "we are staying" last night.', None),
     ("fr-en", "Cela va être palpitant. »", "That will be thrilling.", "That will be thrilling.”"),
+    ("en-ko", "Cannot connect to the server %s.", "서버 %s에 연결할 수 없습니다.", None),
+    ("en-zh", "It has type %s, but we need %s.", "它的类型是%s，但我们需要%s。", None),
+    ("en-tr", "The file, made by %s, is old.", "%s tarafından yapılan dosya eski.", None),
+    ("en-de", "Run pwd [-LP] now.", "Führen Sie pwd [-LP] jetzt aus.", None),
+    ("en-ko", "It is a disk image (compressed) now.", "이제 디스크 이미지(압축)입니다.", None),
     ("en-th", "It was out by 11:35 pm.", "ดับไฟได้ในเวลา 23:35 น.", None),
     ("en-de", "Hold the button of the eReader.", "Halten Sie die Taste des eReaders.", None),
 ])

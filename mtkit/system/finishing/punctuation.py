@@ -49,8 +49,7 @@ class Punctuator:
         """The model may quote what the source does not. Where the source does, its marks are put back as tags."""
         source = draft.prepared.source
         found = {QUOTE if mark.text == '"' else BRACKET for mark in source.marks if draft.marks}
-        for word in reversed(draft.marks):  # so that the space before a run of them passes to the next word
-            draft.rewrite(word, "")
+        _take_out_marks(draft)
         for kind, pattern in _PAIRED.items():
             marks = "".join(mark for word in own for mark in pattern.findall(word.text))
             # The marks of a kept span, such as f(x) or 27", do not count.
@@ -117,6 +116,15 @@ class Punctuator:
         if wanted and not any(wanted in word.text for word in words):
             words[0].gap = ""
             draft.words.insert(0, Word([], text=wanted))
+
+
+def _take_out_marks(draft: Draft) -> None:
+    """The space before one that opens passes to what it encloses, even if that is no word, as in "pwd [-LP]"."""
+    for word, following in pairwise(draft.words if draft.marks else ()):
+        if word in draft.marks and word.gap and not following.text.startswith(tuple(",.;:!?)]")):
+            following.gap = following.gap or word.gap
+    for word in draft.marks:
+        word.text = ""
 
 
 def _drop_first_hyphen(draft: Draft) -> None:

@@ -8,7 +8,7 @@ from mtkit.system.search.draft import Draft
 from mtkit.system.search.word import Word
 from mtkit.system.spans.kept import PLACEHOLDER, SYMBOL, TERM
 from mtkit.text import patterns
-from mtkit.text.typography import final_marks
+from mtkit.text.typography import PLAIN_ENDINGS, final_marks
 from mtkit.text.written import Written
 
 SPACED_IN_FRENCH = frozenset("?!:;%«»")
@@ -56,7 +56,10 @@ def keep_marks_at_placeholders(draft: Draft) -> None:
         assert word.fixed
         start, end = word.fixed.span
         if after := _MARK_AFTER.match(source, end, ending.start() if ending else len(source)):
-            _put_beside(draft, word, after[0], 1, source[after.end() : after.end() + 1].isspace())
+            is_spaced = source[after.end() : after.end() + 1].isspace()
+            # A pretrained model knows where its language puts the commas of a sentence.
+            if not (is_spaced and after[0] in ",;" and isinstance(word.tokens[0], Written)):
+                _put_beside(draft, word, after[0], 1, is_spaced)
         if before := _MARK_BEFORE.search(source, max(0, start - 2), start):
             _put_beside(draft, word, before[0], -1, False)
 
@@ -65,7 +68,8 @@ def _put_beside(draft: Draft, word: Word, mark: str, side: int, is_spaced: bool)
     shown = [other for other in draft.words if other.text]
     place = next(index for index, other in enumerate(shown) if other is word)
     beyond = shown[place + 1 :] if side > 0 else shown[:place][::-1]
-    if beyond and not beyond[0].fixed and (beyond[0].text.startswith if side > 0 else beyond[0].text.endswith)(mark):
+    nearest = "" if not beyond or beyond[0].fixed else beyond[0].text.translate(PLAIN_ENDINGS)
+    if nearest.startswith(mark) if side > 0 else nearest.endswith(mark):
         (beyond[0] if side > 0 else word).gap = ""
         return
     if side > 0 and mark == "," and [other.text for other in beyond] in (["."], ["?"], ["!"]):

@@ -48,7 +48,9 @@ def correspond(
     whole = [pair for pair in fixed if not markup.has_tag_inside(pair[0])]
     source = _Words(markup.text, [span for span, _ in whole])
     # Chinese and Japanese have no space between sentences, so the last word of one may touch the next one's first.
-    translation = _Words(target, [*(span for _, span in whole), *(Span(end, end) for _, (_, end) in sentences)])
+    # Korean has none before a bracket, so two words touch where the model wrote one.
+    seams = [*(end for _, (_, end) in sentences), *(anchors or {}).values()]
+    translation = _Words(target, [*(span for _, span in whole), *(Span(seam, seam) for seam in seams)])
     sure = {link for left, right in fixed for link in _linked(source, left, translation, right)}
     likely = {link for left, right in links for link in _linked(source, left, translation, right)}
     copied = {link for left, right in sentences for link in _same_words(source, left, translation, right)}
