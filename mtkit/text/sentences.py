@@ -27,7 +27,9 @@ LEADING = {
     "en": "Mt Ft Pt Prof Dept Univ Gov Pres Sec Fr Br Vol vol Fig fig Figs Ch ch Chap Eq Ref Tel tel Ext ext approx "
           "Approx appr ca cf Cf esp incl excl viz avg abt Sect sect para Para Est est",
     "de": "Mio Mrd Abb Kap Tel Hr Fr Prof St inkl exkl zzgl ggf bzgl evtl sog Abs Bd max mind",
-    "fr": "env Dr Pr St Ste fig chap vol tél",
+    "fr": "env Dr Pr St Ste fig chap vol tél", "es": "EE Avda Av Ing Lic", "pt": "Av", "ro": "str Str bd Bd",
+    "cs": "Doc Prof Dr", "uk": "м вул ім проф Проф св обл", "bg": "проф Проф ул бул гр св Св", "tr": "Doç Av Sn Yrd",
+    "sw": "Dk Dkt Bw Bi Mhe Mh Mt Prof", "id": "Jl Ir Drs Hj", "ms": "En Pn Hj", "vi": "TP Tp GS TS PGS ThS",
 }
 # A trailing one may, but only before a word that could hardly go on with the sentence.
 TRAILING = {
@@ -39,12 +41,17 @@ _OPENERS = ("The An It He She They We You This That These There But And In If Hi
 _OPENS_SENTENCE = regex.compile(rf"\s+(?:A|I|{_OPENERS})\b")
 # Also after "U.S." or "plan B.", where "A" may be another initial, and "I" may go on with the sentence.
 SURELY_OPENS = regex.compile(rf"\s+(?:{_OPENERS})\b")
+# A stop after these is that of an initial, or of a Thai abbreviation, since Thai has no full stop.
+_INITIAL = regex.compile(r"\p{Lu}|[\p{Arabic}\p{Hebrew}]|.*\p{Thai}")
+# The marks of a quotation may have been lifted before the words that say who spoke: 「…。」と語った.
+_QUOTATIVE = regex.compile(r"\s*(?:と[\p{Han}、]|って|(?:이?라고|이?라며|고|며) )")
+_GERMAN_ARTICLE = regex.compile(r"(?r)\b(?i:de[mnrs]|d(?:as|ie)|[ai]m|zu[mr]|vom|beim) \d{1,3}")
 _ALWAYS_GOING_ON = ("e.g", "i.e", "p.s", "n.b", "a.k.a")
 
 
 class SentenceSplitter:
     def __init__(self, language: str) -> None:
-        language = base_language(language)
+        self._language = language = base_language(language)
         self._abbreviations = Abbreviations(language)
         self._leading, self._trailing = LEADING.get(language, "").split(), TRAILING.get(language, "").split()
 
@@ -63,6 +70,8 @@ class SentenceSplitter:
 
     def _ends_sentence(self, paragraph: str, start: int, end: regex.Match) -> bool:
         following = _NEXT.match(paragraph, end.end())[1]
+        if _QUOTATIVE.match(paragraph, end.end()):
+            return False
         if end["ideographic"]:  # Japanese carries on after a quotation: 「…。」と言った。
             return not (end[0] != end["ideographic"] and following in "とっ、，")
         if following in ",;:.":
@@ -76,6 +85,8 @@ class SentenceSplitter:
             return False
         if word.lower().endswith("str") and following.isdecimal():  # "Hauptstr. 5"
             return False
+        if self._language == "de" and _GERMAN_ARTICLE.match(paragraph, max(start, end.start() - 10), end.start()):
+            return False  # "der 131. Kilometer"
         if word in ("no", "nos") and following.isdecimal():  # Moses' lists have only "No."
             return False
         if word in self._leading or word in self._trailing:
@@ -85,7 +96,8 @@ class SentenceSplitter:
         is_initials = "." in word and word.lower() not in _ALWAYS_GOING_ON or len(word) == 1 and word.isupper()
         if is_initials and SURELY_OPENS.match(paragraph, end.end()) and end.start() - start > len(word) + 1:
             return True
-        return is_address or not self._abbreviations.keeps_stop(word, following)
+        is_initial = self._language != "en" and _INITIAL.fullmatch(word)
+        return not is_initial and (is_address or not self._abbreviations.keeps_stop(word, following))
 
     def _ends_uncased_sentence(self, paragraph: str, start: int, end: regex.Match) -> bool:
         """In a chat or a review, no sentence may have a capital. A model that reads several as one loses some."""
