@@ -1,6 +1,7 @@
 """Finding a number of the source that the model has written in another way, by its value or by what it means."""
 
 from decimal import Decimal
+from itertools import pairwise
 
 import regex
 
@@ -124,4 +125,13 @@ class NumberClaims:
             run = spelt.find(value % 100, tokens) or spelt.find_stem(value % 100, tokens) if value % 100 else None
         elif is_word or is_ordinal or _REST_OF_WORD.match(source, slot.fixed.span.end):
             run = spelt.find_stem(value, tokens) or (spelt.find_article(tokens) if is_word and value == 1 else None)
+        if not run and value == 1:
+            tokens = self._claimed.own_tokens()
+            run = spelt.find(value, self._before_measures(tokens))
         return (run, text_of(tokens[run.start : run.stop])) if run else None
+
+    def _before_measures(self, tokens: list[str]) -> list[str]:
+        """Only the words before a magnitude or a currency, as in "un milliard", where an article counts."""
+        target = self._style.target
+        return [token * (following in target.magnitudes or following.lower() in target.currencies)
+                for token, following in pairwise(tokens)]

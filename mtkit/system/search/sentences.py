@@ -17,6 +17,7 @@ from mtkit.decoding.protocol import Decoder, Hypothesis
 from mtkit.formats.languages import base_language
 from mtkit.system.finishing import babble
 from mtkit.system.finishing.casing import follow_source_case
+from mtkit.system.finishing.currencies import restore_currencies
 from mtkit.system.finishing.negation import LOST_NEGATION, has_lost_negation
 from mtkit.system.finishing.punctuation import LOST_PAIR, Punctuator
 from mtkit.system.finishing.quotations import COPIED_QUOTATION, copies_quotation
@@ -95,9 +96,10 @@ class SentenceSearch:
                     drafts = [draft for draft in drafts if not babble.is_copy(draft)]  # the easy way to keep a span
                 if drafts and (not ranked[index] or _supersedes(min(drafts, key=_unsoundness), ranked[index][0])):
                     ranked[index] = drafts
-        if self._values:  # This repair is exact, so it is worth no second search.
+        if self._values:  # These repairs are exact, so they are worth no second search.
             for draft in (draft for drafts in ranked for draft in drafts):
                 restore_units(draft, self._values)
+                restore_currencies(draft, self._values)
         return [_soundest(drafts)[: options.nbest] for drafts in ranked]
 
     def _after(self, draft: Draft, source: Source) -> Source:

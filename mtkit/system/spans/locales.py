@@ -81,6 +81,13 @@ class LocaleFacts:
                       for word in (words[0], words[-1]) if len(word) > 2}
         return signs
 
+    def words_for_currency(self, code: str) -> set[str]:
+        """Those of its names, in lower case."""
+        from babel.numbers import get_currency_name
+
+        names = (get_currency_name(code, count, self._locale) for count in (None, 1, 2, 5) if self._locale)
+        return {word.lower() for name in names for word in _LETTERS.findall(name)}
+
     @cached_property
     def unspaced_currencies(self) -> dict[str, str]:
         """From a currency's name to its sign, where the name is not a word of its own, as in "5ドル" and "5달러를"."""

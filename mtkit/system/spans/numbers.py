@@ -141,7 +141,7 @@ class NumberStyle:
             return True
         if before and not before["earlier"] and is_common(word) or word.endswith(NATIONALITY_ENDINGS):
             return False
-        is_name = word != word.lower() and word.lower() not in BEFORE_QUANTITIES and not _is_currency(word)
+        is_name = word != word.lower() and word.lower() not in BEFORE_QUANTITIES and not is_currency_code(word)
         return is_name and not regex.search(r"\.\d{3}$", number) and not text.isupper()
 
     def _exchanged(self, figure: str) -> str:
@@ -236,7 +236,7 @@ def _with_product(text: str, version: Fixed, floor: int) -> Fixed:
     return Fixed(span, "identifier", [text[span.start : span.end]])
 
 
-def _is_currency(word: str) -> bool:
+def is_currency_code(word: str) -> bool:
     from babel.numbers import is_currency
 
     return word.isupper() and is_currency(word) and word not in ("PHP", "ALL", "TOP", "TRY", "CUP")

@@ -1,0 +1,42 @@
+"""An amount keeps the currency that its code names. A model that hardly knows "SEK" writes a commoner one."""
+
+import regex
+
+from mtkit.system.search import figures
+from mtkit.system.search.draft import Draft
+from mtkit.system.spans.kept import NUMBER
+from mtkit.system.spans.locales import LocaleFacts
+from mtkit.system.spans.numbers import NumberStyle, is_currency_code, quantity_at
+from mtkit.text.spans import Span
+
+SHORTEST_STEM = 3  # letters
+
+_CODE_BEFORE = regex.compile(r"(?r)\b([A-Z]{3})\s?$")
+_CODE_AFTER = regex.compile(r"(?:\s\p{L}{1,3}\.)?\s?([A-Z]{3})\b")
+
+
+def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
+    source = draft.prepared.source.text
+    for place, word in enumerate(draft.words):
+        code = _code_beside(source, word.fixed.span, numbers.source) if word.fixed and word.fixed.kind == NUMBER else ""
+        if not code or code in draft.text():
+            continue
+        texts = ["" if other.fixed else other.text for other in draft.words]
+        run = figures.sign_after(range(place, place + 1), texts, (), numbers.target)
+        name = [index for index in run if texts[index].lower() in numbers.target.currencies]
+        stems = tuple(part[:SHORTEST_STEM] for part in numbers.target.words_for_currency(code))
+        if (name and not any(texts[index].lower().startswith(stems) for index in name)
+                and not _mentions(source, numbers.target.currencies[texts[name[0]].lower()], numbers.source)):
+            draft.repairs.append(f"wrote {code} for {' '.join(texts[index] for index in name)}")
+            for index in name:
+                draft.words[index].text = code * (index == name[0])
+
+
+def _mentions(text: str, sign: str, language: LocaleFacts) -> bool:
+    return sign in text or sign in map(language.currencies.get, regex.findall(r"\p{L}+", text.lower()))
+
+
+def _code_beside(text: str, number: Span, language: LocaleFacts) -> str:
+    end = max(number.end, quantity_at(text, number.start, language))
+    found = _CODE_BEFORE.search(text, max(0, number.start - 5), number.start), _CODE_AFTER.match(text, end)
+    return next((code[1] for code in found if code and is_currency_code(code[1])), "")
