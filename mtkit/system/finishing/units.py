@@ -24,7 +24,8 @@ def restore_units(draft: Draft, numbers: NumberStyle) -> None:
         if right.unit.kind == MAGNITUDE and numbers.regroups:
             continue
         name, written = target.name(right.unit, right.value), text[slice(*wrong.span)]
-        if name and _replace(draft, wrong.span, name.upper() if written.isupper() and text.isupper() else name):
+        gap = " " * (text[wrong.span.start - 1 : wrong.span.start].isdecimal() and written.isascii())  # as in "50ft"
+        if name and _replace(draft, wrong.span, gap + (name.upper() if written.isupper() and text.isupper() else name)):
             draft.repairs.append(f"wrote {name} for {written}")
         elif not name:
             draft.faults.append(CHANGED_UNIT)

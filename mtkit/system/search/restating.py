@@ -105,7 +105,8 @@ def _form(source: str, target: str, language: LocaleFacts) -> str:
         return source
     target = _SPACED_COLON.sub(":", target)
     left, right = map(_PLAIN_TIME.fullmatch, (source, target))
-    return source if left and right and left.groups() == right.groups() else target
+    is_english_way = language.language == "en" and ":" in target
+    return source if left and right and left.groups() == right.groups() and not is_english_way else target
 
 
 def _first_hours(

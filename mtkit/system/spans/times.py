@@ -54,10 +54,12 @@ class Time(NamedTuple):
 def find_times(text: str, language: LocaleFacts) -> list[Time]:
     times = list(_each_alone(text, language))
     for index, (first, last) in enumerate(pairwise(times)):
-        if (_TO_NEXT.fullmatch(text, first.span.end, last.span.start) and max(first.hour, last.hour) <= 12
-                and first.hour % 12 <= last.hour % 12):
+        if not _TO_NEXT.fullmatch(text, first.span.end, last.span.start):
+            continue
+        times[index] = first = first._replace(is_sure=first.is_sure or last.is_sure)
+        if max(first.hour, last.hour) <= 12 and first.hour % 12 <= last.hour % 12:
             if last.period and not first.period:
-                times[index] = first._replace(is_sure=True, period=last.period, shares_period=True)
+                times[index] = first._replace(period=last.period, shares_period=True)
             elif first.period and not last.period:
                 times[index + 1] = last._replace(is_sure=True, period=first.period)
     return times
