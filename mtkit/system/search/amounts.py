@@ -38,6 +38,8 @@ class Amounts:
         if not _CURRENCY_FIRST.fullmatch(form):
             own = max(own, figures.unit_after(figure, tokens, self._style.target), key=len)
         run = figures.with_sign_before(figure, tokens)
+        if form[0] in "-−" and tokens[run.start - 1 : run.start] in (["-"], ["−"]):
+            run = range(run.start - 1, run.stop)
         if named := figures.unspaced_currency(figure, tokens, self._style.target):
             name, sign = named
             if sign in form:

@@ -8,7 +8,7 @@ import regex
 from mtkit.system.search import figures
 from mtkit.system.search.amounts import Amounts
 from mtkit.system.search.claimed import Claimed
-from mtkit.system.search.restating import restated, stands_for
+from mtkit.system.search.restating import Restated, restated, stands_for
 from mtkit.system.spans.dates import is_decade
 from mtkit.system.spans.idioms import AND_A_HALF
 from mtkit.system.spans.kept import NUMBER, Fixed
@@ -39,18 +39,13 @@ class NumberClaims:
         tokens = self._claimed.own_tokens()
         text = text_of(tokens)
         found = restated(source, text, self._style) if shown or _DIGIT.search(text) else []
-        # The source may have words alone for it, such as "noon".
-        used = {one for one in found if not any(overlap(one.source, item.span) for item in prepared.source.fixed)}
-        for span, _, [form, *_] in shown if found else ():
-            parts = [one for one in found if overlap(one.source, span)]
-            written = source[slice(*span)]
-            is_copied = written == form and written in text and all(
-                source[slice(*one.source)] == one.form == text[slice(*one.target)] in written for one in parts)
-            if not is_copied and stands_for(parts, span, source, text):
-                self.restated.add(span)
-                used.update(parts)
-        places = spans_of(tokens) if used else []
-        for one in (one for one in reversed(found) if one in used):
+        said = {item.span for item in shown if found and _is_restated(item, found, source, text)}
+        # A range is of no use if one of its ends has lost its sign. The source may have only words, such as "noon".
+        found = [one for one in found
+                 if all(item.span in said for item in prepared.source.fixed if overlap(one.source, item.span))]
+        self.restated.update(item.span for item in shown if found and _is_restated(item, found, source, text))
+        places = spans_of(tokens) if found else []
+        for one in reversed(found):
             run = [index for index, place in enumerate(places) if overlap(place, one.target)]
             form = text[places[run[0]].start : one.target.start] + one.form + text[one.target.end : places[run[-1]].end]
             sources = {index for index, place in enumerate(prepared.spans) if overlap(place, one.source)}
@@ -135,3 +130,11 @@ class NumberClaims:
         target = self._style.target
         return [token * (following in target.magnitudes or following.lower() in target.currencies)
                 for token, following in pairwise(tokens)]
+
+
+def _is_restated(number: Fixed, found: list[Restated], source: str, target: str) -> bool:
+    """Not if the model has just copied it."""
+    parts, written = [one for one in found if overlap(one.source, number.span)], source[slice(*number.span)]
+    is_copied = written == number.forms[0] and written in target and all(
+        source[slice(*one.source)] == one.form == target[slice(*one.target)] in written for one in parts)
+    return not is_copied and stands_for(parts, number.span, source, target)

@@ -54,7 +54,7 @@ def stands_for(parts: Sequence[Restated], number: Span, source: str, target: str
     """Whether they leave nothing of a kept span but dashes, a "pm", or a sign that the translation has nearby."""
     taken = {position for part in parts for position in range(*part.source)}
     rest = "".join(source[place] for place in range(*number) if place not in taken).strip()
-    if not parts or _BESIDE_FIGURES.fullmatch(rest):
+    if not parts or _BESIDE_FIGURES.fullmatch(rest) and source[number.start] != "-":
         return bool(parts)
     sign = regex.escape(rest)
     return not rest[0].isdecimal() and (
