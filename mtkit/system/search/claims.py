@@ -1,6 +1,7 @@
 """Finding the words of a hypothesis that stand for each fixed span, and putting in the spans that have none."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
 import regex
@@ -16,9 +17,9 @@ from mtkit.system.spans.numbers import NumberStyle
 from mtkit.system.spans.showing import STAND_INS
 from mtkit.text.inflection import holds_term, inflected
 from mtkit.text.spans import Span
-from mtkit.text.written import respelt
+from mtkit.text.written import respelt, text_of
 
-LONGEST_ENDING = 2  # letters
+LONGEST_ENDING, LONGEST_NAME = 2, 4  # letters; tokens
 
 _STAND_IN = re.compile(f"({'|'.join(sorted(STAND_INS))})", re.IGNORECASE)
 
@@ -75,14 +76,21 @@ class Claims(Claimed):
         return bool(found)
 
     def _claim_name(self, slot: Slot) -> bool:
-        """A name may take an ending, as in German "McCains" and "des eReaders"."""
-        if slot.fixed.kind != NAME or slot.is_hidden:
+        """A name may take an ending, as in German "des eReaders". One that is only respelt gets its spelling back."""
+        if slot.fixed.kind not in (NAME, "identifier") or slot.is_hidden:
             return False
-        name = regex.compile(rf"{regex.escape(slot.fixed.forms[0])}\p{{Ll}}{{1,{LONGEST_ENDING}}}")
-        place = next((place for place, token in enumerate(self.own_tokens()) if name.fullmatch(token)), None)
-        if place is not None:
-            self.join(range(place, place + 1), slot, self.words[place].tokens[0])
-        return place is not None
+        name, tokens = slot.fixed.forms[0], self.own_tokens()
+        inflected_name = regex.compile(rf"{regex.escape(name)}\p{{Ll}}{{1,{LONGEST_ENDING}}}")
+        for start, token in enumerate(tokens):
+            if slot.fixed.kind == NAME and inflected_name.fullmatch(token):
+                self.join(range(start, start + 1), slot, token)
+                return True
+            for run in (range(start, stop) for stop in range(start + 1, min(start + LONGEST_NAME, len(tokens)) + 1)):
+                own = tokens[start : run.stop]
+                if token.isalnum() and all(own) and _spelling(text_of(own)) == _spelling(name):
+                    self.join(run, slot, name)
+                    return True
+        return False
 
     def _put_in(self, slot: Slot) -> None:
         """In place of a wrong stand-in or of the model's own words, or else after those for the words before."""
@@ -104,6 +112,11 @@ class Claims(Claimed):
         self.words[start:end] = [Word(slot.alternatives[0], set(slot.tokens), slot.fixed)]
         self.lost += [slot.fixed.span] * (slot.fixed.kind != TERM)
         self.repairs.append(f"put in {slot.fixed.forms[0]}")
+
+
+def _spelling(name: str) -> str:
+    """The same for "Wi-Fi" and "WiFi", and for "CO₂" and "co2"."""
+    return unicodedata.normalize("NFKC", name).casefold().replace("-", "")
 
 
 def _occurrences(

@@ -17,7 +17,7 @@ LONGEST_CURRENCY = LONGEST_UNIT = 4  # tokens
 
 _JOINTS = (("de",), ("di",), ("d", "'"), ("d'",))
 _GROUPED, _GROUP_MARK = regex.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+"), regex.compile(r"[.,]")
-_SIGN = regex.compile(r"[\p{Sc}%‰°]")
+_SIGN = regex.compile(r"[\p{Sc}%％٪‰°]")
 _SYMBOL = regex.compile(r"(?V1)[[\p{S}*#§†‡]--\p{Sc}]")
 _PERCENT, _PENCE_OR_PAGE = regex.compile(r"(?i)%|per ?cent"), regex.compile(r"(?i)(?<!\p{L})(?:pp?|pages?|pence)\b")
 

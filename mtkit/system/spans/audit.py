@@ -90,10 +90,12 @@ def _says_what_source_does(found: Fixed, draft: Draft, numbers: NumberStyle) -> 
     values = [value for figure in figures if (value := value_of(figure, numbers.target)) is not None]
     values += [value % 100 for value in values if is_decade(text, found.span)]  # "1960s" for "Sechziger"
     spelt = numbers.source.spelt
-    if HALF.search(source.text) and any(value % 1 == Decimal("0.5") for value in values):
-        values = [value // 1 for value in values]
-        if max(values) <= 1:  # "an hour and a half"
+    if values and HALF.search(source.text):
+        sizes = [1, *filter(None, map(numbers.source.magnitudes.get, words))]
+        wholes = [whole for size in sizes if (whole := values[-1] / size - Decimal("0.5")) % 1 == 0]
+        if any(whole <= 1 for whole in wholes):  # "half a million", "an hour and a half"
             return True
+        values += wholes
     return any(spelt.find(value, words) or spelt.find_stem(value, words) or value > 1 and find_roman(value, words)
                for value in values)
 

@@ -19,6 +19,15 @@ _SYNONYMS = [regex.compile(rf"(?i)(?<![\w./])(?:{phrases})(?![\w/]|\.\d)") for p
     rf"{_ALL_DAY}|24(?= (?:hours|Stunden|horas))|a?round[ -]the[ -]clock",
     rf"{_ALL_WEEK}|(?:7|seven|sieben|siete)(?= (?:days|Tage|días))",
 )]
+_NUMBER = r"(?P<number>\d+)(?![.,]?\d)"
+# A number with a sign, and the same with a word in the sign's place.
+_SIGNS_AND_WORDS = [(regex.compile(signed), regex.compile(rf"(?i)(?=\d){worded}")) for signed, worded in (
+    (rf"(?:[№#]|(?<=\b[nN])°) ?{_NUMBER}", rf"(?<=(?:\bn[or]\.?|\bn[°º]|\bn[uú]m\w*\.?|№) ?){_NUMBER}"),
+    (rf"§ ?{_NUMBER}", rf"(?<=\b(?:sec|para|art)\w*\.? ){_NUMBER}"),
+    (rf"[~≈] ?{_NUMBER}", rf"(?<=\b(?:about|around|approx\w*\.?|ca\.|etwa|rund|ungefähr|environ|unos) ){_NUMBER}"),
+    (rf"(?<![\d.,]){_NUMBER}\+", rf"(?<=\b(?:over|more than|über|mehr als|ab|plus de|más de) ){_NUMBER}"),
+    (rf"(?<![\d.,]){_NUMBER}°(?! ?[CF]\b)", rf"(?<![\d.,]){_NUMBER}(?=(?:st|nd|rd|th)\b)"),  # Italian's "3° piano"
+)]
 _ONE_HALF = regex.compile(r"(?<![\d/]|\d )1/2(?![\d/])")
 _TENTHS = regex.compile(r"(?<![\d.])\d(?=\s?(?:(?P<share>割|成(?![功员本为]))|折))")  # 8折 is 20% off.
 _PERCENT = regex.compile(r"(?<![\d.,])\d0(?= ?(?:[%％]|per ?cent|Prozent))")
@@ -39,6 +48,9 @@ def find_idioms(text: str, language: LocaleFacts) -> Iterator[Reading]:
     for number, phrases in enumerate(_SYNONYMS):
         yield from (Reading(Span(*found.span()), ("always", number), len(found[0]) > 2 and not found[0].isalpha())
                     for found in phrases.finditer(text))
+    for kind, (signed, worded) in enumerate(_SIGNS_AND_WORDS):
+        yield from (Reading(Span(*found.span()), ("sign", kind, found["number"]), pattern is signed)
+                    for pattern in (signed, worded) for found in pattern.finditer(text))
     yield from (Reading(Span(*found.span()), "half", pattern is _ONE_HALF)
                 for pattern in (_ONE_HALF, HALF) for found in pattern.finditer(text))
     for found in _TENTHS.finditer(text):

@@ -85,6 +85,8 @@ def _each_alone(text: str, language: LocaleFacts) -> Iterator[Time]:
         period = after.match(text, end) or before.search(text, max(0, start - LONGEST_PERIOD), start)
         if hour > 12 and period and regex.search(f"(?i){_PM}$", period[0]):  # no time at all
             continue
+        if language.language == "sw" and period and hour <= 12 and text.endswith("saa ", 0, start):
+            hour = (hour + 5) % 12 + 1  # Swahili counts the hours from dawn and from dusk.
         is_sure = bool(period or match["sign"] or _CLOCK_WORD_AFTER.match(text, end))
         minute = 30 if match["half_hour"] else int(match["minute"] or 0)
         yield Time(Span(start, end), hour, minute, is_sure, period.lastgroup if period else None)
