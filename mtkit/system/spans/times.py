@@ -18,7 +18,8 @@ MINUTES_FROM_HOUR = {"half past": 30, "quarter past": 15, "quarter to": -15, "ha
 
 _NOON_OR_MIDNIGHT = regex.compile(r"(?i)\b(?:(?P<noon>noon|midday|Mittags?|(?<!-)midi|mediodía|полдень)"
                                   r"|midnight|Mitternacht|minuit|medianoche|полночь)\b")
-_BESIDE_HOUR = regex.compile(rf"(?i)\b(?P<part>{'|'.join(MINUTES_FROM_HOUR)}) (?P<hour>\d\d?|\p{{L}}+)\b")
+_BESIDE_HOUR = regex.compile(r"\b(?P<part>[Hh]al(?:f past|b)|[Qq]uarter (?:past|to)|[Vv]iertel (?:nach|vor))"
+                             r" (?P<hour>\d\d?|\p{L}+)\b")
 _PM = r"p ?\.?\s?m"
 _HOUR_SIGN = r"(?:h|時(?!間)|[时点點]|시(?!간))"
 _CLOCK_WORD = (rf"\s?(?:(?:Uhr|uur|h|heures?|horas?|hodin\w*|o['’]clock|hrs|час\w*|बजे)\b|น\.|{patterns.TIME_ZONE}"
