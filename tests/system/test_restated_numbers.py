@@ -187,7 +187,8 @@ def test_a_second_search_that_only_copies_loses_to_the_mended_first(translator):
 
 PIECES = ["3", "12", "23:35", "11:35 pm", "7", "9 p.m.", "-", "to", "11月", "16日", "November", "1960s", "60er", "noon",
           "half", "1/2", "24/7", "Q3", "$5", "5 €", "million", "10-15", "%", "24.12.1990", "時", "(", ")", '"', "dog",
-          "<b>", "</b>", "4500万", "ドル", "twice", "0", "00", "22.000", "km/h", "30 cm", "٢٠", "halb 7", "VİERTEL vor 3"]
+          "<b>", "</b>", "4500万", "ドル", "twice", "0", "00", "22.000", "km/h", "30 cm", "٢٠", "halb 7",
+          "VİERTEL vor 3"]
 TEXTS = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", " "])).map("".join), max_size=8)
 
 
