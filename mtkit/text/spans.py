@@ -43,6 +43,11 @@ def overlap(left: Span, right: Span) -> bool:
     return left.start < right.end and right.start < left.end
 
 
+def overlapping(spans: Iterable[Span], span: Span) -> list[int]:
+    """The places of those that overlap it."""
+    return [place for place, (start, end) in enumerate(spans) if start < span.end and span.start < end]
+
+
 def between(spans: Iterable[Span], length: int) -> list[Span]:
     """What the spans, which are in order, leave of a text."""
     bounds = [0, *(bound for span in spans for bound in span), length]

@@ -8,7 +8,7 @@ import regex
 
 from mtkit.decoding.protocol import Constraint, Request
 from mtkit.text import patterns
-from mtkit.text.spans import Edit, Span, edited
+from mtkit.text.spans import Edit, Span, edited, overlap
 from mtkit.text.written import Written, cut_like, spans_of, text_of
 
 LONGEST_ENDING = 2  # letters that grammar may add to a term
@@ -87,7 +87,7 @@ def _stray_numbers(text: str, request: Request, places: Sequence[Place]) -> list
     """Those whose digits no number of the source has."""
     given = {_NOT_DIGITS.sub("", figure) for figure in _FIGURE.findall(text_of(request.tokens))}
     return [Span(*figure.span()) for figure in _FIGURE.finditer(text) if _NOT_DIGITS.sub("", figure[0]) not in given
-            and not any(start < figure.end() and figure.start() < end for (start, end), _ in places)]
+            and not any(overlap(place.span, Span(*figure.span())) for place in places)]
 
 
 def _joined(text: str, places: Sequence[Place], like: Sequence[str]) -> Iterator[str]:

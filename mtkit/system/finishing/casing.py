@@ -3,7 +3,7 @@
 from mtkit.system.search.draft import Draft
 from mtkit.system.search.word import Word
 from mtkit.system.spans.kept import TERM
-from mtkit.text.spans import Span
+from mtkit.text.spans import Span, overlapping
 from mtkit.text.truecasing import capitalize
 
 
@@ -12,7 +12,7 @@ def follow_source_case(draft: Draft, language: str) -> None:
     casing = draft.prepared.source.casing
     words = [word for word in draft.words if not word.fixed or word.fixed.kind == TERM]
     # Links can be loose, so of the words that a stressed one is linked to, only the longest is stressed.
-    tokens = (_tokens_in(draft, span) for span in casing.stressed)
+    tokens = (overlapping(draft.prepared.spans, span) for span in casing.stressed)
     linked = ([word for word in words if word.sources.intersection(own)] for own in tokens)
     stressed = [max(candidates, key=lambda word: len(word.text)) for candidates in linked if candidates]
     for word in words:
@@ -39,9 +39,5 @@ def _case_first_word(draft: Draft, language: str) -> None:
 
 def _first_word_from(draft: Draft, start: Span) -> Word | None:
     """The first that translates only what comes from `start` on."""
-    token = min(_tokens_in(draft, start), default=0)
+    token = min(overlapping(draft.prepared.spans, start), default=0)
     return next((word for word in draft.words if word.sources and min(word.sources) >= token and not word.fixed), None)
-
-
-def _tokens_in(draft: Draft, span: Span) -> list[int]:
-    return [index for index, (start, end) in enumerate(draft.prepared.spans) if start < span.end and span.start < end]

@@ -19,11 +19,14 @@ _LATIN_SEAM = regex.compile(r"[\p{Latin}\d]\p{Latin}")
 def written_marks(draft: Draft) -> list[Word]:
     """Of the kinds that it was shown. Single ones, and those of a Chinese title, count only if they are needed."""
     shown, words = [mark.text for mark in draft.prepared.source.marks], draft.words
+    usual = [word for word in words if not word.fixed and _AS_SHOWN.get(word.text) in shown]
+    if len(usual) >= len(shown):
+        return usual
     apostrophes = [word for before, word, after in zip(words, words[1:], words[2:], strict=False)
                    if not (word.gap or after.gap) and _LATIN_SEAM.fullmatch(before.text[-1:] + after.text[:1])]
-    usual, rarer = ([word for word in words if not word.fixed and table.get(word.text) in shown
-                     and (table is _AS_SHOWN or word not in apostrophes)] for table in (_AS_SHOWN, _WITH_RARER))
-    return rarer if len(usual) < len(shown) == len(rarer) else usual
+    rarer = [word for word in words
+             if not word.fixed and _WITH_RARER.get(word.text) in shown and word not in apostrophes]
+    return rarer if len(rarer) == len(shown) else usual
 
 
 def counterparts(draft: Draft, written: Sequence[Word]) -> list[Word]:

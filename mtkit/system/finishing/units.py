@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from mtkit.system.search.draft import Draft
 from mtkit.system.spans.measures import MAGNITUDE, Measure, measures_of
 from mtkit.system.spans.numbers import NumberStyle
-from mtkit.text.spans import Span
+from mtkit.text.spans import Span, overlap
 
 CHANGED_UNIT = "changed a unit"
 
@@ -59,7 +59,7 @@ def _unmatched(measures: Sequence[Measure], others: Sequence[Measure]) -> list[M
 def _replace(draft: Draft, span: Span, text: str) -> bool:
     """False if a term or a kept span lies there."""
     within = [(word, own) for word, own in zip(draft.words, draft.spans(), strict=True)
-              if word.text and own.start < span.end and span.start < own.end]
+              if word.text and overlap(own, span)]
     if any(word.fixed for word, _ in within):
         return False
     (first, first_span), (last, last_span) = within[0], within[-1]

@@ -14,7 +14,7 @@ from mtkit.system.memory.neighbours import Neighbour, keys_of, weight_of
 from mtkit.system.search.suggesting import Phrase
 from mtkit.system.spans.kept import Keeper
 from mtkit.system.spans.masking import Source
-from mtkit.text.spans import Span
+from mtkit.text.spans import overlap
 
 LEAST_STRENGTH = 0.3
 MOST_LESSONS = 4  # for a sentence, from each memory; the model has to translate the source of each
@@ -83,7 +83,7 @@ def _extract(extractor: Extractor, found: Sequence[_Retrieved], lessons: dict[tu
         for _, pair, similarity in of_shelf:
             lesson = relinked(lessons[pair], shelf.neighbours)
             phrases += [one for one in extractor.shared(lesson, similarity, shelf.neighbours)
-                        if one.strength >= LEAST_STRENGTH and not any(_overlap(one.span, span) for span in settled)]
+                        if one.strength >= LEAST_STRENGTH and not any(overlap(one.span, span) for span in settled)]
             if not (change or settled):
                 change = extractor.change(lesson.stored, similarity)
     phrases.sort(key=lambda one: one.strength)
@@ -91,7 +91,3 @@ def _extract(extractor: Extractor, found: Sequence[_Retrieved], lessons: dict[tu
     changed = extractor.words.span_of(change.new) if change else None
     filling = next((one.text for one in reversed(phrases) if one.span == changed and one.strength >= STRONG), "")
     return _Findings(extractor, list(strongest.values()), change, filling)
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first.start < second.end and second.start < first.end

@@ -9,7 +9,7 @@ import regex
 from mtkit.system.reading.paragraph import Rendition
 from mtkit.text import patterns
 from mtkit.text.normalizing import plain_marks
-from mtkit.text.spans import Span
+from mtkit.text.spans import Span, overlapping
 
 LEAST_UNCHANGED = 0.6  # as a share of the words
 LONGEST_EDIT = 2
@@ -45,7 +45,7 @@ class Words(NamedTuple):
         return self.text[slice(*self.span_of(run))] if run else ""
 
     def within(self, span: Span) -> list[int]:
-        return [place for place, (start, end) in enumerate(self.spans) if start < span.end and span.start < end]
+        return overlapping(self.spans, span)
 
 
 class LinkedPair(NamedTuple):

@@ -18,8 +18,10 @@ class Amounts:
 
     def take_in_currency(self, slot: Slot) -> None:
         """A model may add a currency of its own to an amount that has its sign: "£5 Millionen Dollar"."""
+        if not _CURRENCY_FIRST.fullmatch(slot.fixed.forms[0]):
+            return
         kept = [word.fixed for word in self._claimed.words]
-        if slot.fixed not in kept or not _CURRENCY_FIRST.fullmatch(slot.fixed.forms[0]):
+        if slot.fixed not in kept:
             return
         place = kept.index(slot.fixed)
         following = self._prepared.request.tokens[slot.tokens.stop : slot.tokens.stop + figures.LONGEST_SIGN]

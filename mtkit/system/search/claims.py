@@ -80,6 +80,7 @@ class Claims(Claimed):
         if slot.fixed.kind not in (NAME, "identifier") or slot.is_hidden:
             return False
         name, tokens = slot.fixed.forms[0], self.own_tokens()
+        spelling = _spelling(name)
         inflected_name = regex.compile(rf"{regex.escape(name)}\p{{Ll}}{{1,{LONGEST_ENDING}}}")
         for start, token in enumerate(tokens):
             if slot.fixed.kind == NAME and inflected_name.fullmatch(token):
@@ -87,7 +88,7 @@ class Claims(Claimed):
                 return True
             for run in (range(start, stop) for stop in range(start + 1, min(start + LONGEST_NAME, len(tokens)) + 1)):
                 own = tokens[start : run.stop]
-                if token.isalnum() and all(own) and _spelling(text_of(own)) == _spelling(name):
+                if token.isalnum() and all(own) and _spelling(text_of(own)) == spelling:
                     self.join(run, slot, name)
                     return True
         return False

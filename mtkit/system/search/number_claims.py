@@ -15,7 +15,7 @@ from mtkit.system.spans.kept import NUMBER, Fixed
 from mtkit.system.spans.masking import Prepared, Slot
 from mtkit.system.spans.numbers import DIGITS_FOR_WORDS, FIGURE, NumberStyle, bare_quantity, scaled_value, value_of
 from mtkit.system.spans.ordinals import ORDINAL_STOP, find_roman, has_ordinal_ending
-from mtkit.text.spans import Span, overlap
+from mtkit.text.spans import Span, overlap, overlapping
 from mtkit.text.written import spans_of, text_of
 
 ONLY_NUMERALS = ("one", "first", "eins")
@@ -46,9 +46,9 @@ class NumberClaims:
         self.restated.update(item.span for item in shown if found and _is_restated(item, found, source, text))
         places = spans_of(tokens) if found else []
         for one in reversed(found):
-            run = [index for index, place in enumerate(places) if overlap(place, one.target)]
+            run = overlapping(places, one.target)
             form = text[places[run[0]].start : one.target.start] + one.form + text[one.target.end : places[run[-1]].end]
-            sources = {index for index, place in enumerate(prepared.spans) if overlap(place, one.source)}
+            sources = set(overlapping(prepared.spans, one.source))
             self._claimed.join_as(range(run[0], run[-1] + 1), sources, Fixed(one.source, NUMBER, [form]))
 
     def claim_scaled(self, slot: Slot) -> bool:
