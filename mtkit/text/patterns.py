@@ -101,6 +101,19 @@ IDENTIFIER = "|".join([
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",
 ])
+_STRING = r"""(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+')"""
+_ARGUMENT = rf"(?:\w{{1,40}}+=)?(?:{_STRING}|[\w.+-]{{1,40}}+)"
+# Code that is typed with no backticks. Its quotation marks are syntax, and those of a language would break it.
+CODE_WITH_STRINGS = "|".join([
+    rf"(?<![{_WORD}.])[a-z_][A-Za-z0-9_.]*+(?:" + "|".join([
+        rf"""\((?=[^()]{{0,200}}["']){_ARGUMENT}(?:, ?{_ARGUMENT}){{0,9}}\)""",  # open("a", "w")
+        rf"(?:\[{_STRING}\])++",  # row["id"]
+        r""" [=!]?= (?:"[a-z][^"\s]{0,50}+"|'[a-z][^'\s]{0,50}+')""",  # mode = "auto"
+    ]) + ")",
+    rf"\{{(?= ?{_STRING} ?:)(?:[^{{}}]|\{{[^{{}}]{{0,500}}+\}}){{1,500}}+\}}",  # {"id": 5}
+    rf"\[{_STRING}(?:, ?{_STRING}){{1,50}}+\]",  # ["a", "b"]
+    r'(?<![^\s(])""(?![^\s.,;:)])',
+])
 # Hyphens that stand for a dash between words. With a space on one side only, as in `--all` and `i--`, they do not.
 TYPED_DASH = r"(?P<space> ?)(?=--)(?<=(?<![^\s'-])\p{L}{1,40}[.!?]? ?)(?P<hyphens>-{2,3})(?P=space)(?=\p{L})"
 EMOTICON = r"(?:(?<![\d(])[:;]-?[)(]++|(?<!\S)(?:[:;]-?[DPpO/|]|:'\(|<3|\^_?\^))(?!\w)"

@@ -27,6 +27,7 @@ PATTERNS = {
 RAW_PATTERNS = {
     "data": patterns.OVERLONG,
     "escape": patterns.ESCAPE,
+    "code": patterns.CODE_WITH_STRINGS,
     "path": patterns.PATH,
     "mention": patterns.MENTION,
     "telephone": patterns.TELEPHONE,
@@ -42,7 +43,7 @@ KINDS = list(dict.fromkeys([*PATTERNS, *RAW_PATTERNS, SYMBOL, NAME]))
 _ONLY_WORDS = re.compile(rf"(?:[A-Za-zÀ-ÖØ-öø-ž]{{1,{MAX_WORD_CHARACTERS}}}+(?:[,.!?]? |[.!?]?$))++")
 # No span starts within these, and passing over them in one step spares trying every pattern at every letter.
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ž]{1,30}+"
-_WORD_RUN = rf"(?<!\S)(?:(?!{patterns.TIME_ZONE}){_LETTERS}(?:['-]{_LETTERS}){{0,2}}+[,.]? )++"
+_WORD_RUN = rf"(?<!\S)(?:(?!{patterns.TIME_ZONE}){_LETTERS}(?:['-]{_LETTERS}){{0,2}}+[,.]? (?![=!]))++"
 
 
 class Fixed(NamedTuple):
