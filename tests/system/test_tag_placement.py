@@ -21,6 +21,15 @@ def test_unlinked_words_are_taken_as_far_as_their_length_fits(expected):
     assert place_tags(markup, correspond(markup, target, sentences, links, [])) == expected
 
 
+def test_an_element_that_moves_to_the_end_of_its_parent_brings_no_space_along():
+    markup, target = lift("See <a><i>Help</i> page</a> now"), "Siehe Seite Hilfe jetzt"
+    linked = ("See", "Siehe"), ("Help", "Hilfe"), ("page", "Seite"), ("now", "jetzt")
+    links = [(span_of(word, markup.text), span_of(other, target)) for word, other in linked]
+    sentences = [(Span(0, len(markup.text)), Span(0, len(target)))]
+    placed = place_tags(markup, correspond(markup, target, sentences, links, []))
+    assert placed == "Siehe <a>Seite <i>Hilfe</i></a> jetzt"
+
+
 def test_words_without_links_do_not_go_around_a_full_stop():
     markup, target = lift("He reads a <i>newspaper</i>."), "Er liest Zeitung."
     linked = ("He", "Er"), ("reads", "liest"), (" a ", "Zeitung"), (".", ".")

@@ -129,7 +129,7 @@ def _spaces(tags: Sequence[Placed], gap: str) -> list[str]:
     """
     spaces: list[str | None] = []
     for left, right in pairwise([None, *tags, None]):
-        if left and (left.role != CLOSING or right and right.tag.number == left.tag.number + 1):
+        if left and (left.role != CLOSING or right and _were_neighbours(left.tag, right.tag)):
             spaces.append(left.tag.space_after)
         else:
             spaces.append(right.tag.space_before if right and right.role != OPENING else None)
@@ -139,3 +139,8 @@ def _spaces(tags: Sequence[Placed], gap: str) -> list[str]:
     if gap and (any(outer) or not any(tag.name in BREAKS for _, tag, _ in tags)):
         spaces[spaces.index(None) if None in spaces else sum(role == CLOSING for _, _, role in tags)] = gap
     return [space or "" for space in spaces]
+
+
+def _were_neighbours(left: Tag, right: Tag) -> bool:
+    """No word stood between them in the source."""
+    return right.number == left.number + 1 and right.position <= left.position + len(left.space_after)
