@@ -31,6 +31,7 @@ EXACT = {
     '"It was fully booked within two hours" said Restall.':
         '"Es wurde vollständig gebucht innerhalb von zwei Stunden" sagte Restall.',
     'They sang "Let it be me" at the party.': 'Sie sangen "Let it be me" bei der Party.',
+    'He said, "Leave me alone."': 'Er sagte: "Lassen Sie mich allein."',
     'She asked "Why not?" yesterday.': 'Sie fragte gestern "Warum nicht?".',
     # The quotation began in another paragraph.
     'It is a good idea, I think," Haris told the newspaper.':

@@ -5,6 +5,8 @@ It is the marks that mislead it, and a second search does not show them.
 
 from itertools import pairwise
 
+import regex
+
 from mtkit.system.finishing.babble import WORD
 from mtkit.system.search.draft import Draft
 from mtkit.system.spans.masking import Source
@@ -12,6 +14,8 @@ from mtkit.system.spans.masking import Source
 COPIED_QUOTATION = "left a quotation untranslated"
 FEWEST_SMALL_WORDS = 3  # A quotation with fewer words in lower case may well be a name.
 MOST_COPIED = 0.5  # of its pairs of neighbouring words
+
+_SHORT_SPEECH = regex.compile(r"\p{Lu}[\p{Ll}'’]*(?: [\p{Ll}'’]+){1,2}[,.?!]")  # "Leave me alone," is no name.
 
 
 def copies_quotation(draft: Draft, source: Source) -> bool:
@@ -22,6 +26,8 @@ def copies_quotation(draft: Draft, source: Source) -> bool:
     for start, end in zip(bounds[::2], bounds[1::2], strict=False):
         words = WORD.findall(source.text[max(start, 0) : end])
         copied = sum(pair in written for pair in pairwise(words))
-        if sum(map(str.islower, words)) >= FEWEST_SMALL_WORDS and copied > MOST_COPIED * (len(words) - 1):
+        is_speech = _SHORT_SPEECH.match(source.text, max(start, 0), end + 1)
+        is_prose = is_speech or sum(map(str.islower, words)) >= FEWEST_SMALL_WORDS
+        if is_prose and copied > MOST_COPIED * (len(words) - 1):
             return True
     return False
