@@ -6,8 +6,6 @@ from pathlib import Path
 from threading import Lock
 
 import torch
-from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.neural.devices import choose_device, tune_process
@@ -16,10 +14,11 @@ from mtkit.neural.search.tasks import batches
 from mtkit.neural.search.torch_engine import running_on
 from mtkit.pretrained.chat.exchange import THINKING_ROOM, Fault, Question, Reply
 from mtkit.pretrained.chat.template import ChatTemplate
+from mtkit.pretrained.chat.writing import Row, padded, write
 from mtkit.pretrained.loading import import_transformers, load_model
 from mtkit.streams import Progress, UsageError, UserError
 
-BATCH_BUDGET = {"cpu": 4_000, "cuda": 16_000}  # padded tokens of prompts and replies
+BATCH_BUDGET = {"cpu": 8_000, "cuda": 16_000}  # padded tokens of prompts and replies
 MOST_SCORED = {"cpu": 1_000, "cuda": 4_000}  # padded tokens, each of which may get a row of logits
 UNSTATED_CONTEXT = 32_768  # tokens
 
@@ -64,7 +63,8 @@ class ChatNetwork:
         totals, lengths = [0.0] * len(pairs), [len(prompt) + len(reply) for prompt, reply in pairs]
         accepted = inspect.signature(self._network.forward).parameters
         for batch in batches(lengths, MOST_SCORED[self._device.type], options.batch_size):
-            ids, mask = self._padded([[*pairs[number][0], *pairs[number][1][:-1]] for number in batch])
+            ids, mask = padded([[*pairs[number][0], *pairs[number][1][:-1]] for number in batch], self._ends[0],
+                               self._device)
             wanted = {"position_ids": (mask.cumsum(dim=1) - 1).clamp(min=0),
                       "logits_to_keep": max(len(pairs[number][1]) for number in batch)}
             with self._running, running_on(self._device, "float32"):
@@ -80,51 +80,10 @@ class ChatNetwork:
         return tokens <= self._context
 
     def _write(self, prompts: list[list[int]], questions: list[Question], top_k: int | None) -> list[Reply]:
-        ids, mask = self._padded(prompts)
-        extra = THINKING_ROOM * self._template.may_think
-        rooms = [min(question.room + extra, self._context - ids.shape[1]) for question in questions]
-        chooser = _Chooser(questions, rooms, top_k, self._ends)
+        extra, most = THINKING_ROOM * self._template.may_think, self._context - max(map(len, prompts))
+        rows = [Row(question, prompt, min(question.room + extra, most), top_k, self._ends)
+                for question, prompt in zip(questions, prompts, strict=True)]
         with self._running, running_on(self._device, "float32"):
-            self._network.generate(input_ids=ids, attention_mask=mask, max_new_tokens=max(rooms), do_sample=False,
-                                   logits_processor=import_transformers().LogitsProcessorList([chooser]))
-        return [Reply(self._template.text(own[:-1]), None, total, len(own)) if own[-1] in self._ends else
-                Reply(self._template.text(own), Fault.CUT_OFF)
-                for own, total in zip(chooser.ids, chooser.totals, strict=True)]
-
-    def _padded(self, rows: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
-        """On the left, so that every row goes on from the last column; and the mask."""
-        tensors = list(map(torch.tensor, rows))
-        ids, mask = (pad_sequence(each, batch_first=True, padding_value=value, padding_side="left").to(self._device)
-                     for each, value in ((tensors, self._ends[0]), (list(map(torch.ones_like, tensors)), 0)))
-        return ids, mask
-
-
-class _Chooser:
-    """Chooses each next token for `generate`. A row has its own seed and room, so its batch does not change it."""
-
-    def __init__(self, questions: list[Question], rooms: list[int], top_k: int | None, ends: list[int]) -> None:
-        self._questions, self._rooms, self._top_k, self._ends = questions, rooms, top_k, ends
-        self._generators = [torch.Generator().manual_seed(question.seed) for question in questions]
-        self.ids: list[list[int]] = [[] for _ in questions]
-        self.totals = [0.0] * len(questions)
-
-    def __call__(self, _before: Tensor, logits: Tensor) -> Tensor:
-        log_probabilities = logits.float().log_softmax(dim=1)  # (batch, vocabulary)
-        values, chosen = (each.tolist() for each in log_probabilities.max(dim=1))
-        for row, own in enumerate(self.ids):
-            if len(own) == self._rooms[row] or own and own[-1] in self._ends:
-                chosen[row] = self._ends[0]
-                continue
-            if self._questions[row].temperature:
-                chosen[row] = self._drawn(log_probabilities[row].cpu(), row)
-                values[row] = log_probabilities[row, chosen[row]].item()
-            own.append(chosen[row])
-            self.totals[row] += values[row]
-        return torch.full_like(logits, -torch.inf).scatter(1, torch.tensor(chosen, device=logits.device)[:, None], 0.0)
-
-    def _drawn(self, log_probabilities: Tensor, row: int) -> int:
-        candidates = torch.arange(len(log_probabilities))
-        if self._top_k:
-            log_probabilities, candidates = log_probabilities.topk(min(self._top_k, len(candidates)))
-        weights = (log_probabilities / self._questions[row].temperature).softmax(dim=0)
-        return int(candidates[torch.multinomial(weights, 1, generator=self._generators[row])])
+            write(self._network, rows, self._ends[0])
+        return [Reply(self._template.text(row.ids), row.fault) if row.fault else
+                Reply(self._template.text(row.ids[:-1]), None, row.log_probability, len(row.ids)) for row in rows]
