@@ -25,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help="as the extractor will be given it (default: never)")
     parser.add_argument("--lm-order", type=options.non_negative_int, default=5, metavar="N",
                         help="of the language models; 0 leaves them out (default: %(default)s)")
+    parser.add_argument("--further-models", type=options.non_negative_int, default=0, metavar="N",
+                        help="how many n-gram models of word classes or operations there will be (default: %(default)s)")
     parser.add_argument("--work", type=Path, default=Path(), metavar="DIR",
                         help="the folder that the run will fill (default: this one)")
     parser.add_argument("--elsewhere", action="store_true",
@@ -39,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
 
     mono, table = size_of(args.mono) if args.mono else TextSize(0, 0, 0), None if args.table == "none" else args.table
     needs = estimate_needs(size_of(args.source), size_of(args.target), mono, table, args.prune_above, args.lm_order,
-                           args.max_memory)
+                           args.max_memory, args.further_models)
     if found := list(obstacles(needs, args.work.resolve(), runs_here=not args.elsewhere)):
         raise UserError(f"{'. Also, '.join(found)}. In a recipe, ESTIMATE=true goes on regardless")
     write_lines([f"about {needs.rows / 1e6:,.1f} million rows and {needs.ngrams / 1e6:,.1f} million n-grams: "

@@ -24,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prune", nargs="+", type=options.non_negative_int, default=[0], metavar="COUNT",
                         help="drop n-grams seen this often or less: a count for each order from the unigrams up, "
                              "the last going for all higher orders (default: keep all)")
+    parser.add_argument("--prune-above", type=options.non_negative_int, default=0, metavar="N",
+                        help="apply --prune only if the text has more than N sentences (default: %(default)s)")
     options.add_output(parser)
     options.add_threads(parser)
     options.add_max_memory(parser)
@@ -32,9 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.weights and args.smoothing != "interpolated":
         raise UsageError("--weights goes with --smoothing interpolated")
+    if args.prune_above and not any(args.prune):
+        raise UsageError("--prune-above goes with --prune, as in --prune 0 0 1")
     from mtkit.arrays.spool import Workspace
     from mtkit.lm.estimation.training import Settings, write_model
 
     blocks = (block.data for path in args.text or [None] for block in read_blocks(path))
-    settings = Settings(args.order, args.smoothing, args.weights, args.prune)
+    settings = Settings(args.order, args.smoothing, args.weights, args.prune, args.prune_above)
     write_model(blocks, args.output, settings, Workspace(args.max_memory, args.threads))

@@ -11,11 +11,11 @@ WORD_CLASSES = $(classes_of_preset)
 ## tokens to lines of a word, a tab and its class; -n and the number of classes are added as arguments
 LEARN_CLASSES = learn-classes$(if $(memory), $(memory))
 ## text as classes to an ARPA language model
-TRAIN_CLASS_LM = train-lm -o 7 $(threads) $(memory)
+TRAIN_CLASS_LM = train-lm -o 7 $(ngram_pruning) $(threads) $(memory)
 ## what each operation sequence model reads: words, or a number of classes, as in 'words 200' (default: by PRESET)
 OPERATIONS = $(operations_of_preset)
 ## sequences of operations to an ARPA language model
-TRAIN_OPERATIONS = train-lm -o 5 $(threads) $(memory)
+TRAIN_OPERATIONS = train-lm -o 5 $(ngram_pruning) $(threads) $(memory)
 ## yes adds a small network that scores each word in its source and target context; or no (default: by PRESET)
 JOINT_MODEL = $(if $(is_best),yes,no)
 ## writes that network; source, target and links are added as arguments
@@ -25,6 +25,8 @@ UNKNOWN_WORDS = $(unknown_words_of_preset)
 ## builds the model directory; the tables and --output DIR are added as arguments
 COMPILE = compile-model $(threads) $(memory)
 shipped_EXTRACT := $(value EXTRACT)
+shipped_TRAIN_CLASS_LM := $(value TRAIN_CLASS_LM)
+shipped_TRAIN_OPERATIONS := $(value TRAIN_OPERATIONS)
 shipped_COMPILE := $(value COMPILE)
 
 $(call require_choice,PRESET,default best)
@@ -40,6 +42,11 @@ $(foreach number,$(operation_classes),$(if $(call is_count,$(number)),,\
     $(error setting: OPERATIONS cannot hold '$(number)'; give words or whole numbers, separated by spaces)))
 $(foreach number,$(WORD_CLASSES),$(if $(call is_count,$(number)),,\
     $(error setting: WORD_CLASSES cannot hold '$(number)'; give whole numbers, separated by spaces)))
+
+# Most n-grams of classes and operations occur once. Whole, they would be four fifths of a large system's n-grams.
+ngram_pruning = $(if $(pruning),--prune 0 0 1 $(pruning))
+further_models = $(filter-out 0,$(words $(if $(call is_shipped,TRAIN_CLASS_LM),$(WORD_CLASSES)) \
+    $(if $(call is_shipped,TRAIN_OPERATIONS),$(OPERATIONS))))
 
 # The including recipe may give the tables' target side more factors than the word.
 phrase_targets ?= clean.tgt

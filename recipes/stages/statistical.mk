@@ -8,7 +8,7 @@ TRAIN_LM = train-lm -o $(LM_ORDER) $(threads) $(memory)
 TUNE_BEAM = $(if $(joint_model),300,100)
 ## writes weights; the model, the dev source and the dev reference are added as arguments
 TUNE = tune-model -tok none --beam $(TUNE_BEAM) --seed $(SEED) $(threads)
-## with more training pairs than this, a table keeps only its significant entries; empty to keep all
+## with more training pairs than this, tables and the models of classes and operations are pruned; empty to keep all
 PRUNE_ABOVE = 100000
 ## fails if the run cannot fit; the training text and its settings are added as arguments, and true skips the check
 ESTIMATE = estimate-needs $(memory)
@@ -32,7 +32,7 @@ language_models = $(addsuffix $(if $(call hands_over,TRAIN_LM),.gz),lm.arpa $(if
 # What a command of the user's own will make cannot be told.
 table_kind ?= phrases
 estimated_parts = --table $(if $(call is_shipped,EXTRACT),$(table_kind) $(pruning),none) \
-    --lm-order $(if $(call is_shipped,TRAIN_LM),$(LM_ORDER),0)
+    --lm-order $(if $(call is_shipped,TRAIN_LM),$(LM_ORDER),0)$(if $(further_models), --further-models $(further_models))
 light_targets += estimate
 prepared/train.pairs tokens/train.src tokens/train.tgt pairs: | estimate
 estimate: data/train.src data/train.tgt data/mono.tgt $(call settings,ESTIMATE estimated_parts)

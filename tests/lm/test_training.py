@@ -85,6 +85,14 @@ def test_equals_the_formulas_and_sums_to_one(tmp_path, sentences, prune, draws):
         assert probability(model, ngram[:-1], word) == pytest.approx(expected, rel=1e-4)
 
 
+def test_pruning_can_be_left_to_longer_texts():
+    whole, pruned = (run("train-lm", "-o", 3, *flags, stdin=TINY).stdout for flags in ([], ["--prune", 0, 1]))
+    sentences = len(TINY.splitlines())
+    at, above = (run("train-lm", "-o", 3, "--prune", 0, 1, "--prune-above", limit, stdin=TINY).stdout
+                 for limit in (sentences, sentences - 1))
+    assert at == whole != pruned == above
+
+
 def test_fixed_weights_mix_relative_frequencies():
     flags = ["-o", 3, "--smoothing", "interpolated", "--weights", 0.6, 0.25, 0.1]
     model = parse_arpa(run("train-lm", *flags, stdin=TINY).stdout)

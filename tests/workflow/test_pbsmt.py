@@ -63,6 +63,12 @@ def test_a_setting_reruns_only_its_own_stages(finished, change, rerun):
     assert [tool for tool in tools.split() if tool in words] == rerun.split()
 
 
+def test_the_best_presets_further_models_are_estimated_and_pruned_as_the_table_is(finished):
+    pruned, whole = (pbsmt(finished, "-n", "PRESET=best", f"PRUNE_ABOVE={pairs}").stdout for pairs in (7, ""))
+    assert len(re.findall(r"train-lm -o \d --prune 0 0 1 --prune-above 7\b", pruned)) == 3
+    assert "--further-models 3" in pruned and "--prune" not in whole
+
+
 @pytest.mark.thorough
 def test_the_best_preset_with_monolingual_text_and_replaced_stages(tmp_path):
     diagonal = "ALIGN=awk -F '\t' '{ print \"0-0\" }' > /dev/null; align pairs --method diagonal --append"

@@ -34,6 +34,13 @@ def test_the_estimate_is_near_what_moses_extracts_from_multi30k():
     assert 0.79 < float(re.search(r"([\d.]+) million rows", estimate)[1]) < 3 * 0.79
 
 
+@pytest.mark.parametrize(("prune_above", "millions"), [(None, 75.2), (100_000, 25.9)])
+def test_the_estimate_is_near_the_ngrams_of_the_best_preset_on_europarl(prune_above, millions):
+    text = TextSize(tokens=8.5e6, bytes=50_000_000, lines=289_000)
+    needs = estimate_needs(text, text, TextSize(0, 0, 0), "phrases", prune_above, 5, 2 * GIGABYTE, further_models=3)
+    assert needs.ngrams == pytest.approx(millions * 1e6, rel=0.15)
+
+
 def test_each_limit_is_named_with_its_cure(obstacles):
     assert obstacles(needs_of(2_000_000), disk=100, memory=4) == ""
     assert "set PRUNE_ABOVE" in obstacles(needs_of(30_000_000, prune_above=None))

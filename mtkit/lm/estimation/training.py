@@ -35,6 +35,7 @@ class Settings(NamedTuple):
     smoothing: str = "kneser-ney"  # or "interpolated"
     weights: Sequence[float] | None = None  # of "interpolated", highest order first
     prune: Sequence[int] = (0,)  # from the unigrams up; the last goes for all higher orders
+    prune_above: int = 0  # sentences; a shorter text keeps all its n-grams
 
 
 class _Section(NamedTuple):
@@ -64,6 +65,7 @@ def write_model(blocks: Iterable[bytes], path: FileName, settings: Settings, wor
         if not len(vocabulary):
             raise UserError("the text has no words; give one tokenised sentence a line")
         counts, adjusted_counts, statistics = _gather_statistics(rows, len(SYMBOLS) + len(vocabulary))
+        prune = prune if counts[END] > settings.prune_above else [0] * settings.order
         estimator = Estimator(fixed or kneser_ney(statistics), prune, uses_adjusted_counts=not fixed)
         sections = _estimate(estimator, rows, counts, adjusted_counts, workspace)
         rows.clear()
