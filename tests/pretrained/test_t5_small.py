@@ -46,6 +46,12 @@ EXACT = {
     "Error: %s": "Fehler: %s",
     "Delete {count} files?": "Löschen Sie {count} Dateien?",
     "%d package(s) will be removed.": "%d Paket(e) werden entfernt.",
+    "You can turn this on in Settings > Accounts > Mail.":
+        "Sie können dies in Einstellungen > Konten > Mail einschalten.",
+    "Open Settings → Apps and wait.": "Öffnen Sie Einstellungen → Apps und warten Sie.",
+    "Choose File > Save As... and type a name.": "Wählen Sie Datei > Speichern unter... und geben Sie einen Namen ein.",
+    "Create a New Account": "Erstellen Sie ein neues Konto",
+    "Plan A Fails as Talks Collapse": "Plan A scheitert, wenn die Gespräche zusammenbrechen",
     "Go to Settings > Privacy.": "Gehen Sie zu Einstellungen > Privatsphäre.",
     "archive has no newlines in header": "Archiv hat keine neuen Zeilen im Kopf",
     "Size: %dx%d": "Größe: %dx%d",

@@ -17,6 +17,8 @@ LONGEST_MINOR_WORD = 4  # letters; a headline may leave one such as "with" in lo
 WORD = regex.compile(r"(?<![\p{L}\p{M}])[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*+(?:-[\p{Lu}\p{Ll}\p{M}]++)*")
 _LONG_WORD = re.compile(rf"[a-z] [a-zß-öø-ÿ]{{{LONGEST_MINOR_WORD + 1},}}+[ ,.]")
 _CAPITALS = regex.compile(r"\p{Lu}[\p{Lu}\p{M}-]{2}")
+_LETTERED = "plan|vitamin|hepatitis|appendix|annex|exhibit|section|part|series|class|grade|group|option"
+_LETTER = regex.compile(rf"A(?! )|(?<=\b(?i:{_LETTERED}) )A")  # and not the article
 
 
 class Casing(NamedTuple):
@@ -81,6 +83,8 @@ def _is_acronym(word: str) -> bool:
 
 
 def _is_headline(text: str, words: Sequence[regex.Match], known: KnownWords) -> bool:
+    if " > " in text or " → " in text:  # The capitals are those of a menu's steps.
+        return False
     later = [word[0] for word in words[1:] if text[word.start() - 1] != "'"]
     capitals = [word for word in later if word[0].isupper() and not _is_acronym(word)]
     if not capitals or words[0][0].islower() or any(len(word) > LONGEST_MINOR_WORD for word in later if word.islower()):
@@ -102,10 +106,12 @@ def _folded(text: str, words: Sequence[regex.Match], known: KnownWords) -> list[
     for word in words:
         start, form = word.start(), word[0]
         is_first = not any(map(str.isalnum, text[max(0, start - 20) : start]))
-        is_letter = form == "I" or form == "A" and not text.startswith(" ", word.end())  # as in "Plan A"
+        is_letter = form == "I" or form == "A" and _LETTER.match(text, start)
         if text[start - 1 : start] == "'" and not is_first and len(form) < 3:  # DIDN'T
             usual = form.lower()
         elif form in ACRONYMS and text[max(0, start - 4) : start] == "THE " or is_letter:
+            continue
+        elif form.islower() and known.is_estimated:  # The writer's word counts for more than an estimate.
             continue
         else:
             usual = known.usual(form) or "-".join(known.usual(part) or _unknown(part) for part in form.split("-"))

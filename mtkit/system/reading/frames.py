@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from mtkit.system.reading.menus import LONGEST_LABEL, is_step_in_sentence
 from mtkit.system.spans.kept import FRAME, PLACEHOLDER, SEPARATORS, SYMBOL, Fixed
 from mtkit.system.spans.locales import facts_of
 from mtkit.system.spans.ordinals import ORDINAL_STOP
@@ -15,7 +16,6 @@ from mtkit.system.tags.markup import Markup
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
-LONGEST_LABEL = 3  # words
 AT_EDGES = frozenset({FRAME, "emoji", "mention", SYMBOL, "escape", "data"})
 
 _LINE_START = regex.compile(rf"^|(?<=[\t\n\r\u2028\u2029])|{patterns.ESCAPE}|(?<=[;:] )(?=\(?\w\) )")
@@ -84,7 +84,8 @@ def _dividers(text: str, sentence: Span, fixed: Sequence[Fixed], parts_sentences
     placeholder, as in "grep: %s: no such file". With `parts_sentences`, so does a colon before a new sentence;
     without it, a label stays with a sentence that runs on after it, as in "Remember: it was late."."""
     yield from (span for span, kind, [form, *_] in fixed
-                if kind == SYMBOL and form[0] in SEPARATORS and text[span.start - 1 : span.start].isspace())
+                if kind == SYMBOL and form[0] in SEPARATORS and text[span.start - 1 : span.start].isspace()
+                and (parts_sentences or not is_step_in_sentence(text, span.start)))
     placeholders = {bound for item in fixed if item.kind == PLACEHOLDER for bound in item.span}
     start = sentence.start
     for colon in _COLON.finditer(text, *sentence):

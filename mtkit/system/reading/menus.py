@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 import regex
 
-from mtkit.system.reading.frames import LONGEST_LABEL
 from mtkit.text.spans import Span
+
+LONGEST_LABEL = 3  # words
 
 _MAY_HAVE_MARK = regex.compile(r"[«‹»›>/\\]|::")  # a quick first test
 _QUOTATION = r"«[^«»|·•]{1,2000}+»|‹[^‹›|·•]{1,2000}+›"
@@ -18,6 +19,12 @@ _STEP = regex.compile(r"(?<=[\w.…)]\s)(?:-?>|>>|::)(?=\s+(?:\p{Lu}\p{Ll}|\p{Lo
                       r"|(?<=\p{Lu}\p{Ll}{1,30}\s)(?:-?>|>>|::)(?=\s+\p{Lu}\w)")
 _LABEL = rf"\p{{Lu}}[\p{{L}}\p{{M}}'’-]++(?: [\p{{L}}\p{{M}}'’&-]++){{0,{LONGEST_LABEL - 1}}}"
 _LABELS = regex.compile(rf"\s*{_LABEL}(?:\s(?P<mark>[/\\])\s{_LABEL})+\s*")
+_SENTENCE_GOES_ON = regex.compile(r"[>→] (?:[^\t\n|.?!]|\.{3}|\.(?=\w)){1,500}+\.(?![\w.])")
+
+
+def is_step_in_sentence(text: str, position: int) -> bool:
+    """As in "Choose File > Save to keep it.", whose words a pretrained model needs to see together."""
+    return bool(_SENTENCE_GOES_ON.match(text, position))
 
 
 def menu_marks(text: str, language: str) -> Iterator[Span]:

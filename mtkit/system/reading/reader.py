@@ -13,7 +13,7 @@ from mtkit.system.reading.frames import Piece, leading_codes, list_marks, pieces
 from mtkit.system.reading.glosses import find_glosses
 from mtkit.system.reading.known_words import KnownWords
 from mtkit.system.reading.magnitudes import spelt_magnitudes
-from mtkit.system.reading.menus import menu_marks
+from mtkit.system.reading.menus import is_step_in_sentence, menu_marks
 from mtkit.system.reading.names import NameFinder
 from mtkit.system.reading.optional_plurals import PLURAL, with_plurals
 from mtkit.system.reading.paragraph import Paragraph
@@ -115,7 +115,8 @@ class Reader:
         code = [(span, "code") for span in markup.code_spans() if "code" in self._keeper.kinds]
         marks = [(span, FRAME) for span in list_marks(markup, self._language, self._known.is_ordinary)]
         marks += [(span, FRAME) for span in leading_codes(markup.text, self._known.is_word)]
-        marks += [(span, FRAME) for span in menu_marks(markup.text, self._language)]
+        marks += [(span, FRAME) for span in menu_marks(markup.text, self._language)
+                  if not (self._is_pretrained and is_step_in_sentence(markup.text, span.start))]
         return self._keeper.find(markup.text, [*code, *marks])
 
     def _with_enclosed(self, markup: Markup, fixed: list[Fixed]) -> list[Fixed]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 CACHE_SIZE = 100_000
 LEAST_COUNT = 1.0
+SMALL_WORDS = frozenset({"a", "he", "if"})  # T5 spells these in two pieces, so they seem rarer than with a capital.
 
 
 class Spellings:
@@ -18,5 +19,7 @@ class Spellings:
         return 0  # It lists no words, so a word that it does not know is not thereby a name.
 
     def usual(self, word: str) -> str | None:
+        if word.lower() in SMALL_WORDS and self.count(word.lower()):
+            return word.lower()
         best = max(word.lower(), word.capitalize(), word.upper(), key=self.count)
         return best if self.count(best) >= LEAST_COUNT else None

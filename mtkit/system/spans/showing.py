@@ -15,7 +15,7 @@ import regex
 from mtkit.system.reading.dashes import dash_edits
 from mtkit.system.spans.counts import seems_to_count
 from mtkit.system.spans.dates import is_month
-from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, TERM, Fixed
+from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, SYMBOL, TERM, Fixed
 from mtkit.text.normalizing import plain_marks
 from mtkit.text.spans import Edit, Span
 from mtkit.text.typography import final_marks
@@ -27,6 +27,7 @@ STAND_INS = frozenset(FOR_NUMBERS + FOR_OTHERS)
 UNLEARNT_LETTERS = "XQ"  # For other models, the shorter the better. Hardly a language has a word made of these.
 LARGEST_SHOWN = 12  # Small numbers govern the grammar around them, and every corpus has them.
 LONGEST_FIGURE = 20  # characters; a longer one is hidden
+ARROWS = (">", "→")  # A pretrained model has seen the first between the steps of many menus.
 
 _READ_AS_WORD = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*|[+=\p{Sc}]")
 _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›…']")
@@ -87,6 +88,9 @@ class Showing:
                 continue
             if self.samples_counts and item.kind == PLACEHOLDER and seems_to_count(text, item) and not is_strict:
                 shown.append(Shown(next(samples), is_forced=False))
+                continue
+            if self.is_pretrained and item.kind == SYMBOL and item.forms[0] in ARROWS and not is_strict:
+                shown.append(Shown(ARROWS[0], is_forced=False))
                 continue
             is_hidden = self._hides(text, item, is_strict)
             is_free = self.avoids_constraints and self.reads_raw_text and not is_strict and (
