@@ -48,8 +48,12 @@ EXACT = {
     "%d package(s) will be removed.": "%d Paket(e) werden entfernt.",
     "You can turn this on in Settings > Accounts > Mail.":
         "Sie können dies in Einstellungen > Konten > Mail einschalten.",
-    "Open Settings → Apps and wait.": "Öffnen Sie Einstellungen → Apps und warten Sie.",
+    "Open Settings → Apps and wait.": "Öffnen Sie Einstellungen → Apps und warten Sie ab.",
     "Choose File > Save As... and type a name.": "Wählen Sie Datei > Speichern unter... und geben Sie einen Namen ein.",
+    "Click Next.": "Klicken Sie auf Weiter.",
+    "Select Delete Account.": "Wählen Sie Konto löschen.",
+    "Meet Grace Hopper.": "Treffen Sie Grace Hopper.",
+    "I read the New York Times.": "Ich habe die New York Times gelesen.",
     "Create a New Account": "Erstellen Sie ein neues Konto",
     "Plan A Fails as Talks Collapse": "Plan A scheitert, wenn die Gespräche zusammenbrechen",
     "Go to Settings > Privacy.": "Gehen Sie zu Einstellungen > Privatsphäre.",
