@@ -1,6 +1,6 @@
 """What training a statistical system will take, told from the size of its text alone. No kernels are loaded here.
 
-The factors were measured on Europarl, and for rules on Multi30k. Text that repeats itself needs less.
+The factors were measured on Europarl, and for hierarchical rules on Multi30k. Text that repeats itself needs less.
 """
 
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class TableKind(NamedTuple):
 TABLES = {
     "phrases": TableKind(4.4, 0.15, (200, 140)),
     "rules": TableKind(35.0, 0.06, (200, 200)),
-    "trees": TableKind(5.0, 0.1, (200, 200)),  # a guess
+    "trees": TableKind(7.7, 0.11, (200, 200)),
 }
 
 

@@ -43,7 +43,7 @@ $(foreach number,$(operation_classes),$(if $(call is_count,$(number)),,\
 $(foreach number,$(WORD_CLASSES),$(if $(call is_count,$(number)),,\
     $(error setting: WORD_CLASSES cannot hold '$(number)'; give whole numbers, separated by spaces)))
 
-# Most n-grams of classes and operations occur once. Whole, they would be four fifths of a large system's n-grams.
+# Whole, the models of classes and operations would hold four fifths of a large system's n-grams.
 ngram_pruning = $(if $(pruning),--prune 0 0 1 $(pruning))
 further_models = $(filter-out 0,$(words $(if $(call is_shipped,TRAIN_CLASS_LM),$(WORD_CLASSES)) \
     $(if $(call is_shipped,TRAIN_OPERATIONS),$(OPERATIONS))))
