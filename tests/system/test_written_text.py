@@ -375,6 +375,23 @@ def test_the_letter_a_is_told_from_the_article(line, folded):
     assert edited(line, fold(line, (), known).folds) == folded
 
 
+@pytest.mark.parametrize("line, folded", [
+    ("Dear Rose,", None),
+    ("Call Will.", None),
+    ("I read the Evening Star.", None),
+    ("Under Privacy, tap Clear Data.", None),
+    ("Click Next", None),
+    ("Go to File > Save As.", None),
+    ("Select Payment Method", "Select payment method"),
+    ("Press Release Is Out", "Press release is out"),
+    ("Vitamin A Helps the Eyes", "Vitamin A helps the eyes"),
+    ("Who Is in the Garden?", "Who is in the garden?"),
+])
+def test_the_capitals_of_names_and_buttons_are_told_from_those_of_a_headline(line, folded):
+    known = KnownWords(Spellings(lambda form: 100.0 * form.islower()))
+    assert edited(line, fold(line, (), known).folds) == (folded or line)
+
+
 def test_a_tokenized_system_is_given_its_tokens_as_they_are(trained, tmp_path):
     run("build-system", trained / "model", "--src", "en", "--tgt", "de", "--tokenized", "--output", tmp_path / "system")
     decoder, line = WordForWord(), "• THE \ufb01le ( 1,250 ) ’ red_dog.txt !"
