@@ -127,6 +127,11 @@ def test_a_long_sentence_is_translated_to_its_end(translator, t5_small):
         assert line.startswith("Der Ausschu") and "Sommer" in line and line.count(".") == 1
 
 
+def test_a_dose_is_not_swapped_with_its_frequency(translator):
+    [text] = translator.translate(["Take one tablet twice daily."])
+    assert text.startswith("Nehmen Sie 1 Tablett") and text.endswith("zweimal täglich.")
+
+
 def test_a_letter_that_the_vocabulary_lacks_makes_the_commonest_word(t5_small):
     romanian = Translator(t5_small, SearchSettings(source_language="en", target_language="ro", threads=1))
     assert romanian.translate(["And then he left."]) == ["Și apoi a plecat."]

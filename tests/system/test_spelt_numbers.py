@@ -65,6 +65,8 @@ def test_a_large_number_gets_its_groups(translator):
     ("fr", "ninety-one", "quatre-vingt-onze"),
     ("ru", "two hundred and five", "двести пять"),
     ("zh", "sixty-two", "六十二"),
+    ("de", "one tablet twice daily", "zweimal täglich eine Tablette"),
+    ("ro", "one tablet twice daily", "o tabletă de două ori pe zi"),
     # None of these is checked.
     ("de", "a thousand thanks", "vielen Dank dafür"),
     ("de", "a few hundred thousand", "viele Hunderttausende"),

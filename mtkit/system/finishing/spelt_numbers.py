@@ -23,6 +23,8 @@ SMALLEST_CHECKED = 13  # Smaller ones are seldom changed, and "half past six" is
 SMALLEST_GROUPED = 10_000
 
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
+# A model may swap a dose with its frequency: "one tablet twice daily" becomes "zwei Tabletten täglich".
+_FREQUENCY = regex.compile(r"\b(?:once|twice|times) (?:daily|weekly|monthly|(?:a|per|each|every) (?:day|week|month))\b")
 
 
 def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
@@ -37,6 +39,9 @@ def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
     def is_changed(value: int, is_ordinal: bool) -> bool:
         if value in written or is_ordinal and find_roman(value, words):
             return False
+        if value < SMALLEST_CHECKED:
+            is_article = value == 1 and numbers.target.spelt.find_article(words)
+            return not (numbers.regroups or is_article or numbers.target.spelt.find(Decimal(value), words))
         # The parts of "quatre-vingt-dix" spell other numbers, so a search for the spelling serves only some.
         if (value > 100 or is_ordinal or not written) and numbers.target.spelt.find(Decimal(value), words):
             return False
@@ -51,8 +56,9 @@ def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
 def _checked_numbers(source: Source, language: LocaleFacts) -> Iterator[tuple[Span, int]]:
     text = source.text
     taken = {position for item in source.fixed for position in range(*item.span)}
+    smallest = 1 if _FREQUENCY.search(text) else SMALLEST_CHECKED
     for span, value in [*language.spelt.ordinals(text), *language.spelt.numbers(text)]:
-        if not value or value < SMALLEST_CHECKED or value in (100, 1000, 100_000):  # "a few hundred thousand"
+        if not value or value < smallest or value in (100, 1000, 100_000):  # "a few hundred thousand"
             continue
         words = text[slice(*span)].split()
         is_name = any(word.istitle() for word in _WORD.findall(text, *span)[1:])  # "Twenty One Pilots"

@@ -18,8 +18,8 @@ CACHE_SIZE = 20_000
 OPTIONAL_JOINERS = ("and", "et", "und")  # "two hundred and five" is as good as "two hundred five".
 ENGLISH_IDIOMS = {1: ["once"], 2: ["twice"], 10: ["decade"], 12: ["dozen"], 14: ["fortnight"],
                   24: ["round the clock", "around the clock"]}
-ENGLISH_FOR_ONE = frozenset({"a", "an", "single", "per", "each", "every", "alone", "daily", "weekly", "monthly",
-                             "annual", "annually"})
+WORDS_FOR_ONE = {"ro": {"un", "o"}, "en": {"a", "an", "single", "per", "each", "every", "alone", "daily", "weekly",
+                                           "monthly", "annual", "annually"}}
 
 _NOT_LETTERS = regex.compile(r"[\W\u00ad]+")
 _ENGLISH_ORDINAL = regex.compile(r"(?i)\b[a-z]{3,5}(?:ty[- ](?:first|second|third|[a-z]{2,5}th)|teenth|tieth)\b")
@@ -55,9 +55,9 @@ class SpeltNumbers:
                      if _key(word).startswith(stems) and self.value_at_start(word) in (None, value)), None)
 
     def find_article(self, words: Sequence[str]) -> range | None:
-        """An English word that can stand for 1. In most other languages that is a form of "one"."""
+        """A word that can stand for 1. In most languages that is a form of "one"."""
         return next((range(place, place + 1) for place, word in enumerate(words)
-                     if self._language == "en" and word.lower() in ENGLISH_FOR_ONE), None)
+                     if word.lower() in WORDS_FOR_ONE.get(self._language, ())), None)
 
     def numbers(self, text: str) -> Iterator[tuple[Span, int | None]]:
         """Each run of number words, with its value if it is one cardinal number under a million."""
