@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lm-order", type=options.non_negative_int, default=5, metavar="N",
                         help="of the language models; 0 leaves them out (default: %(default)s)")
     parser.add_argument("--further-models", type=options.non_negative_int, default=0, metavar="N",
-                        help="how many n-gram models of word classes or operations there will be (default: %(default)s)")
+                        help="the number of n-gram models of word classes or operations (default: %(default)s)")
     parser.add_argument("--work", type=Path, default=Path(), metavar="DIR",
                         help="the folder that the run will fill (default: this one)")
     parser.add_argument("--elsewhere", action="store_true",

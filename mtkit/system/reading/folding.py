@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from mtkit.system.reading.known_words import KnownWords
-from mtkit.system.reading.menus import names_controls
+from mtkit.system.reading.meant_capitals import is_greeting_or_sentence, is_letter, names_controls, names_person
 from mtkit.system.spans.kept import TERM, Fixed
 from mtkit.text.spans import Edit, Span, between
 from mtkit.text.truecasing import ACRONYMS
@@ -19,11 +19,6 @@ LONGEST_SHORT_SENTENCE = 3  # words; a capital in one such as "Call Will." is th
 WORD = regex.compile(r"(?<![\p{L}\p{M}])[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*+(?:-[\p{Lu}\p{Ll}\p{M}]++)*")
 _LONG_WORD = re.compile(rf"[a-z] [a-zß-öø-ÿ]{{{LONGEST_MINOR_WORD + 1},}}+[ ,.]")
 _CAPITALS = regex.compile(r"\p{Lu}[\p{Lu}\p{M}-]{2}")
-_MINOR_WORD = regex.compile(r"an?|and|a[st]|but|by|for|from|i[fnst]|into|nor|off?|on|onto|or|out|over|per|so|than|the|to"
-                            r"|up|upon|via|vs|with|yet")
-_GREETING = regex.compile(r"(?:Dear|Hi|Hello|Hey|Thanks|Thank you),? \p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?[,:!.]$")
-_LETTERED = "plan|vitamin|hepatitis|appendix|annex|exhibit|section|part|series|class|grade|group|option"
-_LETTER = regex.compile(rf"A(?! )|(?<=\b(?i:{_LETTERED}) )A")  # and not the article
 
 
 class Casing(NamedTuple):
@@ -88,15 +83,14 @@ def _is_acronym(word: str) -> bool:
 
 
 def _is_headline(text: str, words: Sequence[regex.Match], known: KnownWords) -> bool:
-    is_short_sentence = len(words) <= LONGEST_SHORT_SENTENCE and text.endswith(".")
-    if _GREETING.match(text) or known.is_estimated and (is_short_sentence or names_controls(text)):
-        return False
     later = [word[0] for word in words[1:] if text[word.start() - 1] != "'"]
     capitals = [word for word in later if word[0].isupper() and not _is_acronym(word)]
-    if not capitals or words[0][0].islower() or any(len(word) > LONGEST_MINOR_WORD for word in later if word.islower()):
+    small = list(filter(str.islower, later))
+    if not capitals or words[0][0].islower() or any(len(word) > LONGEST_MINOR_WORD for word in small):
         return False
-    if text[-1] in ".?!" and not all(_MINOR_WORD.fullmatch(word) for word in later if word.islower()):
-        return False  # "I read the New York Times."
+    is_short_sentence = len(words) <= LONGEST_SHORT_SENTENCE and text.endswith(".")
+    if is_greeting_or_sentence(text, small) or known.is_estimated and (is_short_sentence or names_controls(text)):
+        return False
     if known.is_estimated and len(words) == 2 and (known.usual(words[0][0]) or "").istitle():
         return False  # A pretrained model can tell "Peter Bone" from "Somerset Police", but only by its capitals.
     ordinary = sum(map(known.is_ordinary, capitals))
@@ -114,11 +108,12 @@ def _folded(text: str, words: Sequence[regex.Match], known: KnownWords) -> list[
     for word in words:
         start, form = word.start(), word[0]
         is_first = not any(map(str.isalnum, text[max(0, start - 20) : start]))
-        is_letter = form == "I" or form == "A" and _LETTER.match(text, start)
         if text[start - 1 : start] == "'" and not is_first and len(form) < 3:  # DIDN'T
             usual = form.lower()
-        elif form in ACRONYMS and text[max(0, start - 4) : start] == "THE " or is_letter:
+        elif form in ACRONYMS and text[max(0, start - 4) : start] == "THE " or is_letter(text, word):
             continue
+        elif not form.islower() and names_person(text, start):
+            usual = form.title() if form.isupper() else form
         elif form.islower() and known.is_estimated:  # The writer's word counts for more than an estimate.
             continue
         else:

@@ -20,17 +20,6 @@ _STEP = regex.compile(r"(?<=[\w.…)]\s)(?:-?>|>>|::)(?=\s+(?:\p{Lu}\p{Ll}|\p{Lo
 _LABEL = rf"\p{{Lu}}[\p{{L}}\p{{M}}'’-]++(?: [\p{{L}}\p{{M}}'’&-]++){{0,{LONGEST_LABEL - 1}}}"
 _LABELS = regex.compile(rf"\s*{_LABEL}(?:\s(?P<mark>[/\\])\s{_LABEL})+\s*")
 _SENTENCE_GOES_ON = regex.compile(r"[>→] (?:[^\t\n|.?!]|\.{3}|\.(?=\w)){1,500}+\.(?![\w.])")
-_LABEL_START = r" (?:on )?(?!(?:An?|The|Your?|My|It|This|That|Here)\b)\p{Lu}"
-# Without a full stop, "Select Payment Method" is the title of a dialogue.
-_INSTRUCTION = regex.compile(
-    rf" [>→] |\b[Cc]lick{_LABEL_START}"
-    rf"|(?:^(?:Tap|Press|Select|Choose)|\b(?:tap|press|select|choose)){_LABEL_START}.{{0,200}}[.:]$"
-)
-
-
-def names_controls(text: str) -> bool:
-    """As "Click Next." does. Its capitals mark the name of a button, and are not those of a headline."""
-    return bool(_INSTRUCTION.search(text))
 
 
 def is_step_in_sentence(text: str, position: int) -> bool:
