@@ -54,13 +54,13 @@ def write(network: Any, rows: Sequence[Row], filler: int) -> None:
     shared = len(commonprefix([prompt[:-1] for prompt in prompts])) if can_share else 0
     ids, mask = padded(prompts, filler, network.device, shared)
     cache = _read_once(network, ids[:, :shared]) if shared else None
-    share = ENDED_SHARE if window else 1
+    ended_share = ENDED_SHARE if window else 1
     while True:
         result = network.generate(
             input_ids=ids, attention_mask=mask, cache=cache, do_sample=False, return_dict_in_generate=True,
             max_new_tokens=max(row.room_left for row in rows),
             logits_processor=transformers.LogitsProcessorList([partial(_choose, rows)]),
-            stopping_criteria=transformers.StoppingCriteriaList([partial(_have_ended, rows, share)]))
+            stopping_criteria=transformers.StoppingCriteriaList([partial(_have_ended, rows, ended_share)]))
         if not (places := [place for place, row in enumerate(rows) if row.room_left]):
             return
         rows, kept, cache = [rows[place] for place in places], torch.tensor(places, device=ids.device), result.cache
