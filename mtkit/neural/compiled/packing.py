@@ -31,6 +31,19 @@ def quantized(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.rint(matrix / scales[:, None]).astype(np.int8), scales
 
 
+def with_extra_words(matrix: np.ndarray, bias: np.ndarray, in_8_bits: bool) -> np.ndarray:
+    extra = np.zeros((len(matrix), EXTRA), np.float32)
+    extra[:, BIAS] = bias
+    if in_8_bits:
+        integers, extra[:, SCALE] = quantized(matrix)
+        extra[:, SUM], matrix = extra[:, SCALE] * integers.sum(axis=1), integers.view(np.float32)
+    return np.concatenate([matrix, extra], axis=1)
+
+
+def in_strips(rows: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(rows.reshape(-1, STRIP, rows.shape[1]).swapaxes(1, 2))
+
+
 class _Packer:
     def __init__(self, settings: NetworkSettings, weights: Mapping[str, np.ndarray], in_8_bits: bool) -> None:
         self._settings, self._unread, self._in_8_bits = settings, dict(weights), in_8_bits
@@ -68,7 +81,7 @@ class _Packer:
         outputs = _padded(np.append(np.arange(settings.output_size), -1))
         rows = self._rows(table, self._take("output_bias", settings.output_size), self._stream, outputs)
         rows[settings.output_size :, BIAS - EXTRA] = -np.inf
-        yield from (("output", _in_strips(rows)), ("unpacked_output", rows))
+        yield from (("output", in_strips(rows)), ("unpacked_output", rows))
 
     def _block(self, block: str, columns: np.ndarray, inputs: dict[str, int]) -> Iterator[tuple[str, np.ndarray]]:
         """`inputs` says how many vectors each of its first layers makes."""
@@ -86,15 +99,11 @@ class _Packer:
 
     def _linear(self, name: str, inputs: np.ndarray, outputs: np.ndarray) -> tuple[str, np.ndarray]:
         matrix = self._take(f"{name}.weight", outputs.max() + 1, inputs.max() + 1)
-        return name, _in_strips(self._rows(matrix, self._take(f"{name}.bias", len(matrix)), inputs, outputs))
+        return name, in_strips(self._rows(matrix, self._take(f"{name}.bias", len(matrix)), inputs, outputs))
 
     def _rows(self, matrix: np.ndarray, bias: np.ndarray, inputs: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        matrix, extra = _spread(_spread(matrix, outputs, 0), inputs, 1), np.zeros((len(outputs), EXTRA), np.float32)
-        extra[:, BIAS] = _spread(bias, outputs, 0)
-        if self._in_8_bits:
-            integers, extra[:, SCALE] = quantized(matrix)
-            extra[:, SUM], matrix = extra[:, SCALE] * integers.sum(axis=1), integers.view(np.float32)
-        return np.concatenate([matrix, extra], axis=1)
+        matrix = _spread(_spread(matrix, outputs, 0), inputs, 1)
+        return with_extra_words(matrix, _spread(bias, outputs, 0), self._in_8_bits)
 
     def _take(self, name: str, *shape: int) -> np.ndarray:
         if (values := self._unread.pop(name)).shape != shape:
@@ -112,7 +121,3 @@ def _spread(values: np.ndarray, columns: np.ndarray, axis: int) -> np.ndarray:
     spread = values.take(columns, axis)
     spread.swapaxes(0, axis)[columns < 0] = 0
     return spread
-
-
-def _in_strips(rows: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(rows.reshape(-1, STRIP, rows.shape[1]).swapaxes(1, 2))

@@ -4,6 +4,7 @@ It is written as LLVM instructions, since its size and its 8-bit operations depe
 same order wherever its row lies, so a sentence's result does not depend on its batch.
 """
 
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 
@@ -54,8 +55,11 @@ class _Tile:
         [self._ahead] = self._rows(weights.data, ahead, strip_size, 1)
 
     def in_floats(self) -> None:
-        sums, biases = self._sums(_FLOATS, self._multiply_add), self._extra(BIAS)
-        self._store({(row, vector): self._builder.fadd(sums[row, vector], biases[vector]) for row, vector in _PLACES})
+        self._store_with_bias(self._sums(_FLOATS, self._multiply_add))
+
+    def in_halves(self) -> None:
+        """A word of the weights holds two bfloat16 numbers, each of which is the upper half of a float32."""
+        self._store_with_bias(self._sums(_FLOATS, self._multiply_add, (self._first_half, self._second_half)))
 
     def in_8_bits(self) -> None:
         """sum of w * (lowest + level * spacing) = lowest * (sum of w) + spacing * (sum of w * level)"""
@@ -67,17 +71,32 @@ class _Tile:
             results[row, vector] = self._multiply_add(spacing, scaled, self._multiply_add(lowest, total, bias))
         self._store(results)
 
-    def _sums(self, kind: Any, add_product: Any) -> dict[tuple[int, int], Any]:
+    def _sums(
+        self, kind: Any, add_product: Any, parts: Sequence[Callable[[Any], Any]] = (lambda word: word,)
+    ) -> dict[tuple[int, int], Any]:
+        """Each of the `parts` of a word of the weights meets one word of the inputs."""
         builder = self._builder
         sums = {place: variable(builder, kind(None)) for place in _PLACES}
         with counted_loop(builder, self._depth) as loop:
-            weights = self._weights(loop.index)
             self._prefetch(builder.gep(self._ahead, [builder.mul(loop.index, _INDEX(STRIP))]))
-            for row in range(TILE_ROWS):
-                value = self._input(row, loop.index)
-                for vector, weight in enumerate(weights):
-                    builder.store(add_product(value, weight, builder.load(sums[row, vector])), sums[row, vector])
+            for number, part in enumerate(parts):
+                weights = list(map(part, self._weights(loop.index)))
+                word = builder.add(builder.mul(loop.index, _INDEX(len(parts))), _INDEX(number))
+                for row in range(TILE_ROWS):
+                    value = self._input(row, word)
+                    for vector, weight in enumerate(weights):
+                        builder.store(add_product(value, weight, builder.load(sums[row, vector])), sums[row, vector])
         return {place: builder.load(total) for place, total in sums.items()}
+
+    def _first_half(self, words: Any) -> Any:
+        return self._on_bits(self._builder.shl, words, 16)
+
+    def _second_half(self, words: Any) -> Any:
+        return self._on_bits(self._builder.and_, words, -1 << 16)
+
+    def _on_bits(self, operation: Any, words: Any, operand: int) -> Any:
+        builder = self._builder
+        return builder.bitcast(operation(builder.bitcast(words, _INTEGERS), _INTEGERS([operand] * _LANES)), _FLOATS)
 
     def _multiply_add(self, left: Any, right: Any, addend: Any) -> Any:
         return self._call(f"fmuladd.v{_LANES}f32", _FLOATS, left, right, addend)
@@ -91,6 +110,10 @@ class _Tile:
         names = ("avx512.pmaddubs.w.512", "avx512.pmaddw.d.512") if is_wide else ("avx2.pmadd.ub.sw", "avx2.pmadd.wd")
         pairs = self._call(f"x86.{names[0]}", _SHORTS, *(builder.bitcast(each, _BYTES) for each in (levels, weights)))
         return builder.add(sums, self._call(f"x86.{names[1]}", _INTEGERS, pairs, _SHORTS([1] * _SHORTS.count)))
+
+    def _store_with_bias(self, sums: dict[tuple[int, int], Any]) -> None:
+        biases = self._extra(BIAS)
+        self._store({(row, vector): self._builder.fadd(sums[row, vector], biases[vector]) for row, vector in _PLACES})
 
     def _store(self, results: dict[tuple[int, int], Any]) -> None:
         builder, zeros = self._builder, _FLOATS(None)
@@ -150,6 +173,7 @@ def _tile_intrinsic(emit: Any) -> Any:
 
 
 tile_in_floats = _tile_intrinsic(_Tile.in_floats)
+tile_in_halves = _tile_intrinsic(_Tile.in_halves)
 # A CPU without the instructions is never given 8-bit weights.
 tile_in_8_bits = _tile_intrinsic(_Tile.in_8_bits if has_8_bit_products() else lambda _tile: None)
 

@@ -9,14 +9,14 @@ import torch
 
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.neural.devices import choose_device, tune_process
-from mtkit.neural.fast.products import with_fast_products
 from mtkit.neural.search.tasks import batches
 from mtkit.neural.search.torch_engine import running_on
 from mtkit.pretrained.chat.exchange import THINKING_ROOM, Fault, Question, Reply
+from mtkit.pretrained.chat.precision import load_network
 from mtkit.pretrained.chat.template import ChatTemplate
 from mtkit.pretrained.chat.writing import Row, padded, write
-from mtkit.pretrained.loading import import_transformers, load_model
-from mtkit.streams import Progress, UsageError, UserError
+from mtkit.pretrained.loading import import_transformers
+from mtkit.streams import Progress
 
 BATCH_BUDGET = {"cpu": 8_000, "cuda": 16_000}  # padded tokens of prompts and replies
 MOST_SCORED = {"cpu": 1_000, "cuda": 4_000}  # padded tokens, each of which may get a row of logits
@@ -25,16 +25,9 @@ UNSTATED_CONTEXT = 32_768  # tokens
 
 class ChatNetwork:
     def __init__(self, folder: Path, template: ChatTemplate, load: LoadOptions) -> None:
-        if load.precision == "int8":
-            raise UsageError("a local chat model cannot honour --precision int8; give bfloat16, or run a quantised "
-                             "copy on a server and name it with --endpoint")
         tune_process(load.threads)
         self._template, self._device = template, choose_device(load.device)
-        network = load_model(folder, "AutoModelForCausalLM", dtype=getattr(torch, load.precision))
-        try:
-            self._network = with_fast_products(network.to(self._device))
-        except torch.OutOfMemoryError:
-            raise UserError(f"{folder} does not fit into {self._device}; give --precision bfloat16") from None
+        self._network = network = load_network(folder, self._device, load)
         own_ends = network.generation_config.eos_token_id
         ends = [template.end_of_turn, template.tokenizer.eos_token_id, *torch.tensor(own_ends or []).view(-1).tolist()]
         self._ends = [end for end in dict.fromkeys(ends) if end is not None]
