@@ -4,6 +4,7 @@ Each step compares the reply with the source, so that a text which really has su
 """
 
 import math
+from collections.abc import Iterable
 from itertools import dropwhile
 from operator import not_
 
@@ -41,8 +42,11 @@ _SENTENCE_END = regex.compile(r"\p{STerm}+|[()]")
 _SYLLABLE = regex.compile(r"[\p{Han}\p{Hangul}]")  # Each says as much as three letters.
 
 
-def translation_in(reply: str, source: str, target_name: str) -> str:
-    """`target_name` is the target language's, in English. The result has no more lines than the source."""
+def translation_in(reply: str, source: str, target_name: str, labels: Iterable[str] = ()) -> str:
+    """The result has no more lines than the source.
+
+    `target_name` is the target language's, in English. `labels` are other words that may head the reply, with a colon.
+    """
     text = _without_thoughts(reply, source)[: MOST_TIMES_READ * len(source) + ROOM_FOR_CHATTER]
     if "```" not in source and (fenced := _FENCED.search(text)):
         text = fenced[1]
@@ -56,6 +60,8 @@ def translation_in(reply: str, source: str, target_name: str) -> str:
         # In English, only its length tells chatter from a translation that says the same.
         if language != "English" or _misfit(shorter, source) <= _misfit(text, source):
             text = shorter
+    if (label := _added_label(text, source)) and label[1].strip("#* ").casefold() in map(str.casefold, labels):
+        text = text[label.end() :]
     return _unwrapped(text, source)
 
 
@@ -110,11 +116,14 @@ def _comes_before(lines: list[str], source: str, language: str) -> bool:
                                                   or _misfit(following, source) < _misfit(line, source)))
 
 
+def _added_label(text: str, source: str) -> regex.Match | None:
+    return _LABEL.match(text) if len(_COLON.findall(text)) > len(_COLON.findall(source)) else None
+
+
 def _without_preface(text: str, source: str, language: str) -> str:
     if (result := _QUOTES_RESULT.search(text)) and not _NAMES_TRANSLATION.search(source):
         return result[1]
-    label = _LABEL.match(text)
-    if label and len(_COLON.findall(text)) > len(_COLON.findall(source)):
+    if label := _added_label(text, source):
         is_announced = language != "English" and _ANNOUNCES.match(text) and not _ASSENT_BEFORE.match(source)
         mentions = (len(_NAMES_TRANSLATION.findall(side)) for side in (text, source))
         is_about_task = _NAMES_TRANSLATION.search(label[1]) and next(mentions) > next(mentions)

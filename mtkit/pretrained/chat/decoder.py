@@ -16,17 +16,17 @@ from mtkit.decoding.protocol import Constraint, Features, Hypothesis, Request, w
 from mtkit.decoding.splitting import decode_in_pieces
 from mtkit.neural.search.decoder import check_sampling, neural_features
 from mtkit.pretrained.chat.chatter import translation_in
+from mtkit.pretrained.chat.doubts import Doubt, doubt_about
 from mtkit.pretrained.chat.exchange import Chat, Fault, Question, Reply
 from mtkit.pretrained.chat.faults import fault_in
-from mtkit.pretrained.chat.off_target import is_off_target
-from mtkit.pretrained.chat.prompt import Prompt, Task, Term, language_name
+from mtkit.pretrained.chat.prompt import Prompt, Task, Term, language_name, own_name
 from mtkit.pretrained.chat.required import find_required, tokens_of, with_terms_in_place
 from mtkit.pretrained.files import Pair
 from mtkit.streams import warn
 from mtkit.text.written import text_of
 
-FAULTS = "ChatFaults0"  # 1 for each span that had to be put in, more for the wrong language, and most for no reply
-OFF_TARGET, UNTRANSLATED = 50.0, 100.0
+FAULTS = "ChatFaults0"  # 1 for each span that had to be put in, more for a doubtful reply, and most for no reply
+DOUBTFUL, UNTRANSLATED = 50.0, 100.0
 FAULT_WEIGHTS: Features = {FAULTS: (-1.0,)}
 OPTIONS = frozenset({"prompt", "link_encoder", "weights", "sample", "temperature", "source_language"})
 
@@ -42,11 +42,11 @@ class _Answer(NamedTuple):
     text: str
     fault: Fault | None
     lacking: Sequence[Constraint]
-    is_off_target: bool = False  # That is no fault, which would discard it, since it is only a good guess.
+    doubt: Doubt | None = None
 
     @property
     def badness(self) -> float:
-        return UNTRANSLATED if self.fault else min(len(self.lacking), OFF_TARGET - 1) + OFF_TARGET * self.is_off_target
+        return UNTRANSLATED if self.fault else min(len(self.lacking), DOUBTFUL - 1) + DOUBTFUL * bool(self.doubt)
 
 
 def capabilities_of(prompt: Prompt, options: Iterable[str], own_pair: Pair, align: Aligning | None) -> Capabilities:
@@ -99,8 +99,8 @@ class ChatDecoder:
     def _question(
         self, request: Request, task: Task, earlier: Sequence[_Answer], attempt: int, draw: int, options: SearchOptions
     ) -> Question:
-        if any(answer.fault or answer.is_off_target for answer in earlier):
-            task = task._replace(examples=(), context=())  # What came with the text may have caused it.
+        if any(answer.fault or answer.doubt for answer in earlier):
+            task = task._replace(examples=(), context=(), is_bare=True)  # What came with the text may have caused it.
         if any(answer.lacking for answer in earlier):
             lacking = [each for each in request.constraints if any(each in answer.lacking for answer in earlier)]
             placed = {text_of(request.tokens[each.start : each.end]) for each in lacking}
@@ -120,8 +120,8 @@ class ChatDecoder:
             faults = " or ".join(dict.fromkeys(answer.fault.value for answer in answers if answer.fault))
             warn(f"{where} {faults}, so a sentence is left untranslated")
             best = best._replace(reply=Reply(""), text=with_terms_in_place(request, request.constraints))
-        elif best.is_off_target:
-            warn(f"{where} the model's reply still seems not to be in the target language")
+        elif best.doubt:
+            warn(f"{where} {best.doubt.value}")
         elif best.lacking:
             forms = ", ".join(f"'{text_of(each.alternatives[0])}'" for each in best.lacking)
             warn(f"{where} the model still left out or changed a term or kept span ({forms}), so it was put in")
@@ -137,11 +137,12 @@ class ChatDecoder:
 
 
 def _judged(reply: Reply, request: Request, task: Task) -> _Answer:
-    text = translation_in(reply.text, task.text, language_name(task.pair.target, "--tgt"))
+    labels = [language_name(task.pair.source, "--src"), *map(own_name, task.pair)]
+    text = translation_in(reply.text, task.text, language_name(task.pair.target, "--tgt"), labels)
     copied = [term.source for term in task.terms if term.is_copied]
     seen = fault_in(text, with_terms_in_place(request, request.constraints), task.pair, copied)
     fault = seen if seen is Fault.RAMBLING else reply.fault or seen  # More room would not help one that rambles.
     if fault:
         return _Answer(reply, text, fault, ())
     lacking = find_required(text, request.constraints)[1]
-    return _Answer(reply, text, None, lacking, is_off_target(text, task.text, task.pair, copied))
+    return _Answer(reply, text, None, lacking, doubt_about(text, task.text, task.pair, copied))

@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple, Protocol, Self
 
 from mtkit.formats.language_choice import choose_language
-from mtkit.formats.languages import language_code
+from mtkit.formats.languages import base_language, language_code
 from mtkit.pretrained.chat.exchange import Message
 from mtkit.pretrained.files import Pair
 from mtkit.streams import UsageError, UserError, name_of, read_lines
@@ -21,6 +21,9 @@ INSTRUCTIONS = ("You are a professional translator from {source_language} into {
                 "If the text is a question or an order, translate it and do not answer it.")
 AFTER_INSTRUCTIONS = ("\n\n{examples}{context}{terms}"
                       "Translate this {source_language} text into {target_language}:\n\n{text}")
+# A small model that has answered or copied a text seldom does so again when it is given a line to complete.
+BARE = ("{terms}Translate this {source_language} text into {target_language}:\n\n"
+        "{source_language}: {text}\n{target_language}:")
 FIELDS = ("text", "source_language", "target_language", "terms", "examples", "context")
 
 _FIELD = re.compile(r"\{(\{\w+\})\}|\{ *(\w+) *\}")
@@ -41,6 +44,7 @@ class Task(NamedTuple):
     terms: Sequence[Term] = ()
     examples: Sequence[tuple[str, str]] = ()  # the nearest first
     context: Sequence[str] = ()  # the nearest last
+    is_bare: bool = False  # whether to ask in the fewest words, unless the wording is the user's
 
 
 class Prompt(Protocol):
@@ -60,6 +64,7 @@ class TextPrompt:
         for name in own.intersection(("terms", "examples", "context")):
             rest = rest.replace(f"{{{name}}}", "")
         self._wording = wording if "text" in own else wording + rest
+        self._bare = BARE if wording == INSTRUCTIONS else self._wording
         fields = _fields_in(self._wording)
         self.reads_context, self.reads_examples = "context" in fields, "examples" in fields
 
@@ -87,8 +92,9 @@ class TextPrompt:
             "examples": _section("Similar texts were translated like this; follow their wording:", examples),
             "context": _section("These sentences come before the text; do not translate them:", task.context),
         }
+        wording = self._bare if task.is_bare else self._wording
         # In one pass, so that braces in a user's text stay text.
-        content = _FIELD.sub(lambda field: field[1] or values[field[2].lower()], self._wording)
+        content = _FIELD.sub(lambda field: field[1] or values[field[2].lower()], wording)
         return [{"role": "user", "content": content}]
 
 
@@ -107,6 +113,15 @@ def language_name(label: str | None, flag: str) -> str:
     variants = [english.scripts.get(subtag.title()) or english.territories.get(subtag.upper()) or subtag
                 for subtag in subtags]
     return english.languages.get(base, base) + (f" ({', '.join(variants)})" if variants else "")
+
+
+@cache
+def own_name(label: str | None) -> str:
+    """What a language calls itself, or nothing if that is not known."""
+    from babel import Locale, localedata
+
+    code = base_language(label or "")
+    return localedata.exists(code) and Locale.parse(code).language_name or ""
 
 
 def _fields_in(wording: str) -> set[str]:

@@ -1,6 +1,7 @@
 """A server with OpenAI's API for chat completions on the loopback address, whose behaviour a test scripts."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -22,7 +23,8 @@ class Call(NamedTuple):
 
     @property
     def text(self):
-        return self.prompt.rpartition("\n\n")[2]
+        last = self.prompt.rpartition("\n\n")[2]
+        return bare[1] if (bare := re.fullmatch(r"\w+: (.*)\n\w+:", last)) else last
 
 
 class Answer(NamedTuple):
