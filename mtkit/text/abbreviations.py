@@ -1,6 +1,7 @@
 """Whether a full stop belongs to the word before it, by Moses' rules and sacremoses' word lists."""
 
 import runpy
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,6 +26,18 @@ class Abbreviations:
             or (following.isdecimal() and word in self._before_numbers)
             or ("." in word and any(map(str.isalpha, word)))
         )
+
+
+@cache
+def calendar_abbreviations(language: str) -> frozenset[str]:
+    """The days and months that CLDR writes with a stop, without it. Each may also have a capital."""
+    from babel import Locale, localedata
+
+    if not localedata.exists(language):
+        return frozenset()
+    locale = Locale.parse(language)
+    names = (name for unit in (locale.days, locale.months) for name in unit["format"]["abbreviated"].values())
+    return frozenset(form[:-1] for name in names if name.endswith(".") for form in (name, name.capitalize()))
 
 
 def _word_list(language: str) -> str:

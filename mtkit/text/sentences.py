@@ -7,7 +7,7 @@ import regex
 
 from mtkit.formats.languages import base_language
 from mtkit.text import patterns
-from mtkit.text.abbreviations import Abbreviations
+from mtkit.text.abbreviations import Abbreviations, calendar_abbreviations
 from mtkit.text.spans import Span
 
 _CLOSERS = r"""[\p{Pe}\p{Pf}"'“‘«]*+(?:\s[»›](?=\s|$))?(?:</[\w:.-]+>)*+"""
@@ -26,10 +26,17 @@ _TRIMMED = regex.compile(r"\S(?:.*\S)?", regex.DOTALL)
 LEADING = {
     "en": "Mt Ft Pt Prof Dept Univ Gov Pres Sec Fr Br Vol vol Fig fig Figs Ch ch Chap Eq Ref Tel tel Ext ext approx "
           "Approx appr ca cf Cf esp incl excl viz avg abt Sect sect para Para Est est",
-    "de": "Mio Mrd Abb Kap Tel Hr Fr Prof St inkl exkl zzgl ggf bzgl evtl sog Abs Bd max mind",
+    "de": "Mio Mrd Abb Kap Tel Hr Fr Prof St inkl exkl zzgl ggf bzgl evtl sog Abs Bd max mind Hd Hrn Frl Fa "
+          "Dipl Dipl.-Ing Hrsg lt gem ggü",
     "fr": "env Dr Pr St Ste fig chap vol tél", "es": "EE Avda Av Ing Lic", "pt": "Av", "ro": "str Str bd Bd",
     "cs": "Doc Prof Dr", "uk": "м вул ім проф Проф св обл", "bg": "проф Проф ул бул гр св Св", "tr": "Doç Av Sn Yrd",
     "sw": "Dk Dkt Bw Bi Mhe Mh Mt Prof", "id": "Jl Ir Drs Hj", "ms": "En Pn Hj", "vi": "TP Tp GS TS PGS ThS",
+}
+# These stand before a number, in either letter case. Some are words too, and may end a sentence before anything else.
+BEFORE_NUMBERS = {
+    "de": "tab anm ziff aufl anl ausg jg rn pos zi whg geb gest", "fr": "tab tabl réf min max",
+    "es": "fig tab art aprox núm tel pág cap vol ref", "it": "fig tab pag pagg cap vol art n nr ca tel",
+    "pt": "pág tab cap vol aprox tel n", "nl": "blz art fig tab afb hfst ca ong tel",
 }
 # A trailing one may, but only before a word that could hardly go on with the sentence.
 TRAILING = {
@@ -83,12 +90,10 @@ class SentenceSplitter:
         word = _LAST_WORD.match(paragraph, start, end.start())[0]
         if word.isdecimal() and end.start() - start <= len(word) + 1:  # the number of an item in a list
             return False
-        if word.lower().endswith("str") and following.isdecimal():  # "Hauptstr. 5"
+        if following.isdecimal() and self._stands_before_numbers(word):
             return False
         if self._language == "de" and _GERMAN_ARTICLE.match(paragraph, max(start, end.start() - 10), end.start()):
             return False  # "der 131. Kilometer"
-        if word in ("no", "nos") and following.isdecimal():  # Moses' lists have only "No."
-            return False
         if word in self._leading or word in self._trailing:
             return word in self._trailing and bool(_OPENS_SENTENCE.match(paragraph, end.end()))
         # "U.S." and "Ph.D." are abbreviations, but "example.org." ends a sentence.
@@ -98,6 +103,12 @@ class SentenceSplitter:
             return True
         is_initial = self._language != "en" and _INITIAL.fullmatch(word)
         return not is_initial and (is_address or not self._abbreviations.keeps_stop(word, following))
+
+    def _stands_before_numbers(self, word: str) -> bool:
+        """As in "Tab. 2", "Hauptstr. 5" and "Sa. 10–14 Uhr"."""
+        listed = "no", "nos", *BEFORE_NUMBERS.get(self._language, "").split()
+        return (word.lower() in listed or word.lower().endswith("str")
+                or self._language != "en" and word in calendar_abbreviations(self._language))
 
     def _ends_uncased_sentence(self, paragraph: str, start: int, end: regex.Match) -> bool:
         """In a chat or a review, no sentence may have a capital. A model that reads several as one loses some."""

@@ -13,7 +13,7 @@ from mtkit.system.reading.spellings import Spellings
 from mtkit.text.normalizing import normalize
 from mtkit.text.spans import edited
 from tests.support import run, shell
-from tests.system.stand_in_models import DICTIONARY, Scripted, Unruly, WordForWord
+from tests.system.stand_in_models import DICTIONARY, Scripted, Unruly, WordForWord, Writing
 
 WORDS = list(DICTIONARY)[:16]
 sentences = st.lists(st.sampled_from(WORDS), min_size=2, max_size=6, unique=True)
@@ -200,6 +200,26 @@ def test_the_apostrophes_of_a_name_open_no_quotation(real):
 def test_spanish_opens_a_question_and_a_thai_source_leaves_the_ending_to_the_model(translator):
     assert translator(Scripted("agua:0"), target="es").translate(["Water?"]) == ["¿Agua?"]
     assert translator(Scripted("water:0 .:0"), source="th", target="en").translate(["น้ำ"]) == ["Water."]
+
+
+@pytest.mark.parametrize(("source", "written", "expected"), [
+    ("Go on? (y/n)", "¿Seguir? (y/n)", "¿Seguir? (y/n)"),
+    ("You did what?!", "¿Qué hiciste?", "¡¿Qué hiciste?!"),
+    ("If it rains, will you come?", "Si llueve, ¿vendrás?", "Si llueve, ¿vendrás?"),
+    ("Tell me where it is.", "Dime, ¿dónde está?", "Dime, dónde está."),
+    ("Go away!", "¿Vete?", "¡Vete!"),
+    ("We open from 9am to 6pm.", "Abrimos de 9 a 18.", "Abrimos de 9 a 18."),
+    ("Tel.: 555", "Teléfono.", "Teléfono: 555"),
+    ("Tel.: 555", "Tel.", "Tel.: 555"),
+])
+def test_marks_and_spaces_of_a_spanish_translation(translator, source, written, expected):
+    assert translator(Writing(written), target="es").translate([source]) == [expected]
+
+
+def test_an_abbreviation_with_an_inner_capital_is_no_name(translator):
+    system = translator(Writing("It includes VAT and tax."), source="de", target="en")
+    assert system.translate(["Das enthält MwSt. und Zoll."]) == ["It includes VAT and tax."]
+    assert "McLaren" in system.translate(["Das enthält McLaren."])[0]
 
 
 PAIRS = [

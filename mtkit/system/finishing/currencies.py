@@ -1,4 +1,6 @@
-"""An amount keeps the currency that its code names. A model that hardly knows "SEK" writes a commoner one."""
+"""An amount keeps its currency. A model that hardly knows "SEK" or "Franken" writes a commoner one."""
+
+from itertools import takewhile
 
 import regex
 
@@ -13,23 +15,27 @@ SHORTEST_STEM = 3  # letters
 
 _CODE_BEFORE = regex.compile(r"(?r)\b([A-Z]{3})\s?$")
 _CODE_AFTER = regex.compile(r"(?:\s\p{L}{1,3}\.)?\s?([A-Z]{3})\b")
+_WORDS_AFTER = regex.compile(r"(?:\s\p{L}{1,3}\.)?(?: d[ei])?((?:\s\p{Latin}{4,}){1,2})\b")
 
 
 def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
     source = draft.prepared.source.text
     for place, word in enumerate(draft.words):
-        code = _code_beside(source, word.fixed.span, numbers.source) if word.fixed and word.fixed.kind == NUMBER else ""
-        if not code or code in draft.text():
+        if not word.fixed or word.fixed.kind != NUMBER:
             continue
         texts = ["" if other.fixed else other.text for other in draft.words]
         run = figures.sign_after(range(place, place + 1), texts, (), numbers.target)
         name = [index for index in run if texts[index].lower() in numbers.target.currencies]
-        stems = tuple(part[:SHORTEST_STEM] for part in numbers.target.words_for_currency(code))
-        if (name and not any(texts[index].lower().startswith(stems) for index in name)
-                and not _mentions(source, numbers.target.currencies[texts[name[0]].lower()], numbers.source)):
-            draft.repairs.append(f"wrote {code} for {' '.join(texts[index] for index in name)}")
+        if not name or _mentions(source, numbers.target.currencies[texts[name[0]].lower()], numbers.source):
+            continue
+        code = _code_beside(source, word.fixed.span, numbers.source)
+        own = code or _name_after(source, word.fixed.span, numbers.source)
+        right_words = numbers.target.words_for_currency(code) if code else own.lower().split()
+        stems = tuple(part[:SHORTEST_STEM] for part in right_words)
+        if own and own not in draft.text() and not any(texts[index].lower().startswith(stems) for index in name):
+            draft.repairs.append(f"wrote {own} for {' '.join(texts[index] for index in name)}")
             for index in name:
-                draft.words[index].text = code * (index == name[0])
+                draft.words[index].text = own * (index == name[0])
 
 
 def _mentions(text: str, sign: str, language: LocaleFacts) -> bool:
@@ -40,3 +46,9 @@ def _code_beside(text: str, number: Span, language: LocaleFacts) -> str:
     end = max(number.end, quantity_at(text, number.start, language))
     found = _CODE_BEFORE.search(text, max(0, number.start - 5), number.start), _CODE_AFTER.match(text, end)
     return next((code[1] for code in found if code and is_currency_code(code[1])), "")
+
+
+def _name_after(text: str, number: Span, language: LocaleFacts) -> str:
+    """Such as "Franken" or "Swiss francs". Most could be any of several currencies, so it is not translated."""
+    found = _WORDS_AFTER.match(text, max(number.end, quantity_at(text, number.start, language)))
+    return " ".join(takewhile(lambda word: word.lower() in language.currency_words, found[1].split() if found else ()))

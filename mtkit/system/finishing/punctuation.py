@@ -4,6 +4,7 @@ from itertools import pairwise, takewhile
 
 import regex
 
+from mtkit.system.finishing.inverted_marks import pair_inverted_marks
 from mtkit.system.finishing.own_marks import counterparts, written_marks
 from mtkit.system.reading.dashes import typed_dashes
 from mtkit.system.search.draft import Draft
@@ -43,6 +44,7 @@ class Punctuator:
         _close_commas(draft)
         _type_dashes(draft)
         self._end_as_source(draft)
+        pair_inverted_marks(draft, self._target.language)
         draft.words = [word for word in draft.words if word not in closing] + closing
 
     def _pair_own_marks(self, draft: Draft, own: list[Word]) -> None:
@@ -104,18 +106,16 @@ class Punctuator:
         # An abbreviation's stop ends the sentence too, unless a bracket may come after it.
         if not words or plain == "." and words[-1].text.endswith(".") and BRACKET not in source.lifted:
             return
+        if source.is_label and plain == "." and not (own and _letters(words[-1].text) <= _letters(source.text)):
+            return  # The stop was an abbreviation's, as in "Tel.:", and the model has spelt that out.
         if found and (marks := self._target.ending(plain)):
             sources = {index for index, span in enumerate(spans) if span.start >= found.start()}
             draft.words.append(Word([], sources, text=marks.strip(), gap=marks[: len(marks) - len(marks.lstrip())]))
-        self._open_as_spanish(draft, words, plain)
 
-    def _open_as_spanish(self, draft: Draft, words: list[Word], plain: str) -> None:
-        wanted = {"?": "¿", "!": "¡"}.get(plain[:1], "") if self._target.language == "es" else ""
-        if words[0].text in ("¿", "¡") and words[0].text != wanted:
-            words[0].text = ""
-        if wanted and not any(wanted in word.text for word in words):
-            words[0].gap = ""
-            draft.words.insert(0, Word([], text=wanted))
+
+def _letters(text: str) -> int:
+    """In its last word."""
+    return sum(map(str.isalpha, text.rpartition(" ")[2]))
 
 
 def _take_out_marks(draft: Draft) -> None:

@@ -91,14 +91,23 @@ def _put_beside(draft: Draft, word: Word, mark: str, side: int, is_spaced: bool)
 def _gap_in(source: str, left: Word, right: Word) -> str | None:
     """What stood between these two in the source, if they were neighbours there."""
     for gap in (" ", ""):
-        if left.fixed and source.startswith(gap + right.text, left.fixed.span.end):
+        if left.fixed and _stands_at(source, gap + right.text, left.fixed.span.end, is_before=False):
             return gap
-        if right.fixed and source.endswith(left.text + gap, 0, right.fixed.span.start):
+        if right.fixed and _stands_at(source, left.text + gap, right.fixed.span.start, is_before=True):
             return gap
         has_symbol = not SYMBOLS.isdisjoint(left.text[-1:] + right.text[:1])
         if has_symbol and not (left.fixed or right.fixed) and left.text + gap + right.text in source:
             return gap
     return None
+
+
+def _stands_at(source: str, text: str, position: int, is_before: bool) -> bool:
+    """As whole words: the "a" of Spanish "de 9 a 5" is not that of "9am"."""
+    start = position - len(text) * is_before
+    far_end = start if is_before else start + len(text)
+    seam = source[max(0, far_end - 1) : far_end + 1]
+    is_cut = len(seam) == 2 and seam.isalpha() and _is_one_word(seam)
+    return start >= 0 and source.startswith(text, start) and not is_cut
 
 
 def _tied_gap(draft: Draft, left: Word, right: Word) -> str | None:

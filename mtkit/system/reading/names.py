@@ -1,7 +1,7 @@
 """Words that a model could only garble: names that it has not learnt, and words of a script that it never saw."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import regex
 
@@ -10,6 +10,7 @@ from mtkit.system.reading.known_words import OFTEN, KnownWords
 from mtkit.system.spans.kept import FOREIGN, NAME, Fixed
 from mtkit.system.spans.locales import facts_of
 from mtkit.text import patterns
+from mtkit.text.abbreviations import Abbreviations
 from mtkit.text.spans import Span, between
 
 CAPITALISE_NOUNS = frozenset({"de", "lb"})  # There an unknown word with a capital is most often a compound.
@@ -28,6 +29,10 @@ _WITHIN_FOREIGN = regex.compile(r"[\s\p{P}]{0,3}")
 class NameFinder:
     def __init__(self, known: KnownWords, source_language: str, target_language: str) -> None:
         self._known, self._source, self._target = known, facts_of(source_language), facts_of(target_language)
+
+    @cached_property
+    def _abbreviations(self) -> Abbreviations:
+        return Abbreviations(self._source.language)
 
     def with_names(self, text: str, fixed: Sequence[Fixed], casing: Casing) -> list[Fixed]:
         foreign = [] if text.isascii() and self._is_latin(self._source.language) else self._foreign(text, fixed)
@@ -54,6 +59,8 @@ class NameFinder:
         for word in words:
             form = word[0]
             is_name = bool(_INNER_CAPITAL.fullmatch(form)) and known.count(form) < OFTEN
+            if is_name and text.startswith(".", word.end()) and known.can_read(form):
+                is_name = not self._abbreviations.keeps_stop(form, "")  # German "MwSt." is "VAT".
             if copies and not is_name and form[0].isupper() and len(form) > 1 and word.start() not in folded:
                 is_first = previous is None and not any(map(str.isalnum, text[: word.start()]))
                 goes_on = bool(previous and (was_name or previous[0] in TITLES) and not casing.is_headline

@@ -142,4 +142,5 @@ class Reader:
         if NAME in self._keeper.kinds:
             fixed = self._names.with_names(source.text, fixed, casing)
         return source._replace(fixed=fixed, casing=casing, lifted=frozenset(tag.name for tag in own),
+                               is_label=markup.text[span.end : span.end + 3].split()[:1] == [":"],
                                marks=shown_marks(own, span) if self._is_pretrained else ())

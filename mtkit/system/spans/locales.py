@@ -81,6 +81,11 @@ class LocaleFacts:
                       for word in (words[0], words[-1]) if len(word) > 2}
         return signs
 
+    @cached_property
+    def currency_words(self) -> frozenset[str]:
+        """Those of all currencies' names, in lower case."""
+        return frozenset[str]().union(*map(self.words_for_currency, self._locale.currencies if self._locale else ()))
+
     def words_for_currency(self, code: str) -> set[str]:
         """Those of its names, in lower case."""
         from babel.numbers import get_currency_name

@@ -31,6 +31,7 @@ class Source(NamedTuple):
     line: int
     factored: Sequence[str] = ()  # the line's tokens, if they came with factors
     casing: Casing = Casing()
+    is_label: bool = False  # whether a colon follows it
     lifted: Collection[str] = ()  # the names of the tags and paired marks that it had
     marks: Sequence[Mark] = ()  # those among the lifted ones that the model is shown
     doubted: Collection[Span] | None = None  # the fixed spans that a first search may not have carried over
