@@ -93,3 +93,9 @@ def test_a_part_of_a_number_is_never_made_digits(translator):
 def test_a_part_of_another_number_does_not_count(translator, monkeypatch):
     monkeypatch.setitem(DICTIONARY, "eighty-five", "quatre-vingt-cinq-mille")
     assert translator(WordForWord(), target="fr").translate(["eighty-five"]) == ["85"]
+
+
+@pytest.mark.parametrize(("word", "digits"), [("eight", "8"), ("twenty", "20")])
+def test_a_number_for_which_the_model_wrote_other_digits_is_not_lost(translator, monkeypatch, word, digits):
+    monkeypatch.setitem(DICTIONARY, word, "80")
+    assert translator(WordForWord()).translate([f"the dog sees {word}"]) == [f"der Hund sieht {digits}"]

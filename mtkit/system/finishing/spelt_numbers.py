@@ -30,7 +30,8 @@ _FREQUENCY = regex.compile(r"\b(?:once|twice|times) (?:daily|weekly|monthly|(?:a
 def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
     """As the kept spans that they are to become."""
     source = draft.prepared.source
-    if not (spelt := list(_checked_numbers(source, numbers.source))):
+    smallest = 1 if _FREQUENCY.search(source.text) else 2 if draft.invented_number else SMALLEST_CHECKED
+    if not (spelt := list(_checked_numbers(source, numbers.source, smallest))):
         return []
     text = draft.text()
     words, written = _WORD.findall(text), _values(text, numbers.target) | _values_inside_words(text, numbers.target)
@@ -47,16 +48,16 @@ def changed_numbers(draft: Draft, numbers: NumberStyle) -> list[Fixed]:
             return False
         # These may be idioms or other words, as in "une quinzaine", "venti" and "a thirty-second delay".
         is_doubtful = value < 20 or value < 100 and value % 10 == 0 or is_ordinal and value % 10 == 2
-        return not is_doubtful or not numbers.regroups and _has_stranger(written, source.text, numbers.source)
+        return not is_doubtful or not numbers.regroups and (draft.invented_number
+                                                            or _has_stranger(written, source.text, numbers.source))
 
     return [Fixed(span, NUMBER, [_in_digits(value, numbers.target)]) for span, value in spelt
             if is_changed(value, has_ordinal_ending(source.text, span.end))]
 
 
-def _checked_numbers(source: Source, language: LocaleFacts) -> Iterator[tuple[Span, int]]:
+def _checked_numbers(source: Source, language: LocaleFacts, smallest: int) -> Iterator[tuple[Span, int]]:
     text = source.text
     taken = {position for item in source.fixed for position in range(*item.span)}
-    smallest = 1 if _FREQUENCY.search(text) else SMALLEST_CHECKED
     for span, value in [*language.spelt.ordinals(text), *language.spelt.numbers(text)]:
         if not value or value < smallest or value in (100, 1000, 100_000):  # "a few hundred thousand"
             continue

@@ -22,6 +22,7 @@ class Draft:
         self.faults: list[str] = []  # which no repair can mend
         self.lost = claims.lost  # the kept spans that had to be put in
         self.restated = claims.restated  # the numbers that it rightly gives in words, or in other figures
+        self.invented_number = False  # whether one that the source lacks was taken out
         self.marks: list[Word] = []  # where the model wrote those that it was shown, if it wrote just those
 
     def tokens(self) -> list[str]:

@@ -157,6 +157,7 @@ def _mend(draft: Draft, found: Fixed, within: range, spans: list[Span], language
         return
     own = [index for index in shown if not words[index].fixed]
     draft.repairs.append(f"took out {found.forms[0]}")
+    draft.invented_number |= found.kind == NUMBER
     for index in own[:1] if found.kind == "code" or len(own) < len(shown) else own:
         word, (start, _) = words[index], spans[index]
         rest = word.text[: max(0, found.span.start - start)] + word.text[found.span.end - start :]
