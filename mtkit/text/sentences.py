@@ -32,9 +32,9 @@ LEADING = {
     "cs": "Doc Prof Dr", "uk": "м вул ім проф Проф св обл", "bg": "проф Проф ул бул гр св Св", "tr": "Doç Av Sn Yrd",
     "sw": "Dk Dkt Bw Bi Mhe Mh Mt Prof", "id": "Jl Ir Drs Hj", "ms": "En Pn Hj", "vi": "TP Tp GS TS PGS ThS",
 }
-# These stand before a number, in either letter case. Some are words too, and may end a sentence before anything else.
+# These stand before a number, also with a capital. Some are words too, and may end a sentence before anything else.
 BEFORE_NUMBERS = {
-    "de": "tab anm ziff aufl anl ausg jg rn pos zi whg geb gest", "fr": "tab tabl réf min max",
+    "en": "Sat Sun", "de": "tab anm ziff aufl anl ausg jg rn pos zi whg geb gest", "fr": "tab tabl réf min max",
     "es": "fig tab art aprox núm tel pág cap vol ref", "it": "fig tab pag pagg cap vol art n nr ca tel",
     "pt": "pág tab cap vol aprox tel n", "nl": "blz art fig tab afb hfst ca ong tel",
 }
@@ -107,7 +107,7 @@ class SentenceSplitter:
     def _stands_before_numbers(self, word: str) -> bool:
         """As in "Tab. 2", "Hauptstr. 5" and "Sa. 10–14 Uhr"."""
         listed = "no", "nos", *BEFORE_NUMBERS.get(self._language, "").split()
-        return (word.lower() in listed or word.lower().endswith("str")
+        return (word in listed or word.lower() in listed or word.lower().endswith("str")
                 or self._language != "en" and word in calendar_abbreviations(self._language))
 
     def _ends_uncased_sentence(self, paragraph: str, start: int, end: regex.Match) -> bool:

@@ -27,7 +27,7 @@ def test_what_is_put_right(translator, target, source, written, expected):
     ("ro", "From 2005 to 2016", "În perioada 2005-2016"),
     ("ro", "From 12th to 14th May", "În perioada 12-14 mai"),
     ("fr", "They work round the clock.", "Ils travaillent 24 heures sur 24."),
-    ("ro", "It varies from country to country.", "Variază de la ţară la ţară."),
+    ("ro", "It varies from country to country.", "Variază de la țară la țară."),
 ])
 def test_what_stays_as_the_model_wrote_it(translator, target, source, written):
     assert translator(Writing(written), target=target).translate([source]) == [written]

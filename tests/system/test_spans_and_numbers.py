@@ -220,7 +220,7 @@ def test_a_number_keeps_its_value(translator, value, languages, seed):
     "line, hypothesis, translation",
     [
         ("He is over sixty", "er:0 ist:1 über:2 60:3", "Er ist über 60"),
-        ("He is over sixty", "er:0 ist:1 über:2 16:3", "Er ist über sixty"),
+        ("He is over sixty", "er:0 ist:1 über:2 16:3", "Er ist über 60"),
         ("Two hundred and five dogs", "205:0 Hunde:4", "205 Hunde"),
         ("A low carbon footprint", "eine:0 niedrige:1 CO2-Bilanz:3", "Eine niedrige CO2-Bilanz"),
         ("A 4-month-old dog", "ein:0 vier:1 Monate:1 alter:1 Hund:2", "Ein vier Monate alter Hund"),

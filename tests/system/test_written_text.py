@@ -216,6 +216,16 @@ def test_marks_and_spaces_of_a_spanish_translation(translator, source, written, 
     assert translator(Writing(written), target="es").translate([source]) == [expected]
 
 
+@pytest.mark.parametrize(("target", "source", "written", "expected"), [
+    ("ro", "You know the prices in Muş.", "Ştiţi preţurile din Muş.", "Știți prețurile din Muş."),
+    ("tr", "Five things.", "Beş şey.", "Beş şey."),
+    ("fr", "Note: it is at 10:30; come.", "Note: c'est à 10:30; venez.", "Note : c'est à 10:30 ; venez."),
+    ("fr", "For 200+ clients", "Pour 200+ clients+", "Pour 200+ clients"),
+])
+def test_a_pretrained_model_is_made_to_write_by_the_rules(translator, target, source, written, expected):
+    assert translator(Writing(written), target=target).translate([source]) == [expected]
+
+
 def test_an_abbreviation_with_an_inner_capital_is_no_name(translator):
     system = translator(Writing("It includes VAT and tax."), source="de", target="en")
     assert system.translate(["Das enthält MwSt. und Zoll."]) == ["It includes VAT and tax."]

@@ -19,6 +19,7 @@ from mtkit.system.finishing import babble
 from mtkit.system.finishing.casing import follow_source_case
 from mtkit.system.finishing.currencies import restore_currencies
 from mtkit.system.finishing.negation import LOST_NEGATION, has_lost_negation
+from mtkit.system.finishing.orthography import respell
 from mtkit.system.finishing.punctuation import LOST_PAIR, Punctuator
 from mtkit.system.finishing.quotations import COPIED_QUOTATION, copies_quotation
 from mtkit.system.finishing.spacing import close_elisions, follow_source_spacing, keep_marks_at_placeholders
@@ -148,6 +149,8 @@ class SentenceSearch:
         if is_raw:
             self._punctuator.punctuate(draft)
             close_elisions(draft, self._language)
+            if self._model.reads_text:
+                respell(draft, self._language)
             keep_marks_at_placeholders(draft)
         has_numbers = audit(draft, self._keeper, self._language, self._numbers)
         draft.faults += [CHANGED_NUMBER] * bool(self._values and changed_numbers(draft, self._values))

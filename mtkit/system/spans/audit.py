@@ -24,7 +24,7 @@ FORMAT_SIGNS = "%{}"  # One of these too many makes a format string fail when it
 
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
 _PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
-_AMOUNT_SIGN = regex.compile(r"[%\p{Sc}]")
+_AMOUNT_SIGN = regex.compile(r"[%+\p{Sc}]")
 _WITHIN_RANGE = regex.compile(r"(?:st|nd|rd|th|['’]?s)(?: (?:to|and|until|through) (?:the )?)"
                               rf"|(?:st|nd|rd|th|['’]?s|\.| ?[ap]\.?m\.?| Uhr| ?\p{{Han}})?{patterns.RANGE_JOINT}")
 _SHORT_GAP = regex.compile(r"\S{0,4}(?: \S{1,7}){0,2} ?")

@@ -1,0 +1,23 @@
+"""Rules of writing that a pretrained model breaks, because much of its training text did."""
+
+from itertools import pairwise
+
+from mtkit.system.search.draft import Draft
+
+# Old character sets had only the Turkish letters with a cedilla.
+_COMMAS_BELOW = str.maketrans("şţŞŢ", "șțȘȚ")
+
+
+def respell(draft: Draft, language: str) -> None:
+    """Romanian gets its own letters, except in a name from the source, and French its spaces inside a sentence."""
+    source = draft.prepared.source.text
+    if language == "ro":
+        for word in draft.words:
+            if not word.fixed and not (word.text.istitle() and word.text in source):
+                word.text = word.text.translate(_COMMAS_BELOW)
+    elif language == "fr":
+        words = [word for word in draft.words if word.text]
+        for before, (mark, following) in zip(words, pairwise(words[1:]), strict=False):
+            follows_word = len(before.text) > 1 and before.text[-1].isalnum()  # unlike the colon of "C:"
+            if mark.text in (":", ";", "?", "!") and not mark.fixed and follows_word and following.gap:
+                mark.gap = mark.gap or " "
