@@ -42,10 +42,10 @@ _SENTENCE_END = regex.compile(r"\p{STerm}+|[()]")
 _SYLLABLE = regex.compile(r"[\p{Han}\p{Hangul}]")  # Each says as much as three letters.
 
 
-def translation_in(reply: str, source: str, target_name: str, labels: Iterable[str] = ()) -> str:
+def translation_in(reply: str, source: str, target_name: str, cues: Iterable[str] = ()) -> str:
     """The result has no more lines than the source.
 
-    `target_name` is the target language's, in English. `labels` are other words that may head the reply, with a colon.
+    `target_name` is the target language's, in English. `cues` are labels that the prompt invites, before a colon.
     """
     text = _without_thoughts(reply, source)[: MOST_TIMES_READ * len(source) + ROOM_FOR_CHATTER]
     if "```" not in source and (fenced := _FENCED.search(text)):
@@ -55,13 +55,13 @@ def translation_in(reply: str, source: str, target_name: str, labels: Iterable[s
     text = text if _RULE.search(source) else _RULE.sub("", text)
     language = target_name.partition(" (")[0]
     text = _own_lines(text, source, language)
+    if (label := _LABEL.match(text)) and label[1].strip("#* ").casefold() in map(str.casefold, cues):
+        text = text[label.end() :]
     for step in (_without_afterword, _without_preface):
         shorter = step(text, source, language)
         # In English, only its length tells chatter from a translation that says the same.
         if language != "English" or _misfit(shorter, source) <= _misfit(text, source):
             text = shorter
-    if (label := _added_label(text, source)) and label[1].strip("#* ").casefold() in map(str.casefold, labels):
-        text = text[label.end() :]
     return _unwrapped(text, source)
 
 
@@ -90,6 +90,8 @@ def _own_lines(text: str, source: str, language: str) -> str:
     def has_spare() -> bool:
         return sum(map(bool, lines)) > max(1, sum(bool(line.strip()) for line in wanted))
 
+    if has_spare() and lines[-1] == f"{language}:":  # the line that it was to complete
+        lines.pop()
     while has_spare() and _comes_before(lines, source, language):
         lines = list(dropwhile(not_, lines[1:]))
     for start in range(len(wanted), len(lines)):
@@ -106,24 +108,22 @@ def _comes_before(lines: list[str], source: str, language: str) -> bool:
     bare = line.strip("#*_- ")
     if not bare or _NOTE_LINE.search(following) and not _ANNOUNCES.match(line):
         return not bare
-    if bare.endswith((":", "：")):  # The source's own colon may have tempted the model into a new line.
+    is_about_task = _NAMES_TRANSLATION.search(line) and not _NAMES_TRANSLATION.search(source)
+    # The source's own colon may have tempted the model into a new line.
+    if bare.endswith((":", "：")) and not is_about_task:
         return len(_COLON.findall(" ".join(lines))) > len(_COLON.findall(source)) or source.endswith(":")
     if source.strip() in (bare, _LABEL.sub("", bare).strip('"')) or bare == language:
         return True
-    is_about_task = _NAMES_TRANSLATION.search(line) and not _NAMES_TRANSLATION.search(source)
     says_little = _ANNOUNCES.match(line) or _OFFERS_HELP.search(line)
     return bool(is_about_task or says_little and (language != "English"
                                                   or _misfit(following, source) < _misfit(line, source)))
 
 
-def _added_label(text: str, source: str) -> regex.Match | None:
-    return _LABEL.match(text) if len(_COLON.findall(text)) > len(_COLON.findall(source)) else None
-
-
 def _without_preface(text: str, source: str, language: str) -> str:
     if (result := _QUOTES_RESULT.search(text)) and not _NAMES_TRANSLATION.search(source):
         return result[1]
-    if label := _added_label(text, source):
+    label = _LABEL.match(text)
+    if label and len(_COLON.findall(text)) > len(_COLON.findall(source)):
         is_announced = language != "English" and _ANNOUNCES.match(text) and not _ASSENT_BEFORE.match(source)
         mentions = (len(_NAMES_TRANSLATION.findall(side)) for side in (text, source))
         is_about_task = _NAMES_TRANSLATION.search(label[1]) and next(mentions) > next(mentions)

@@ -17,9 +17,9 @@ from mtkit.decoding.splitting import decode_in_pieces
 from mtkit.neural.search.decoder import check_sampling, neural_features
 from mtkit.pretrained.chat.chatter import translation_in
 from mtkit.pretrained.chat.doubts import Doubt, doubt_about
-from mtkit.pretrained.chat.exchange import Chat, Fault, Question, Reply
+from mtkit.pretrained.chat.exchange import Chat, Fault, Message, Question, Reply
 from mtkit.pretrained.chat.faults import fault_in
-from mtkit.pretrained.chat.prompt import Prompt, Task, Term, language_name, own_name
+from mtkit.pretrained.chat.prompt import Prompt, Task, Term, cues_of, language_name
 from mtkit.pretrained.chat.required import find_required, tokens_of, with_terms_in_place
 from mtkit.pretrained.files import Pair
 from mtkit.streams import warn
@@ -30,7 +30,7 @@ DOUBTFUL, UNTRANSLATED = 50.0, 100.0
 FAULT_WEIGHTS: Features = {FAULTS: (-1.0,)}
 OPTIONS = frozenset({"prompt", "link_encoder", "weights", "sample", "temperature", "source_language"})
 
-TEMPERATURES = (0.0, 0.3, 0.7)  # of each try; at 0 the same question would only get the same reply
+TEMPERATURES = (0.0, 0.3, 0.7)  # of each try with the same question, which at 0 would only get the same reply
 CONTEXT_SIZE, EXAMPLES = 3, 3
 LONGEST_SHOWN = 1_000  # characters of an earlier sentence or an example
 MOST_TOKENS = 400  # of a text that is sent in one piece
@@ -43,6 +43,7 @@ class _Answer(NamedTuple):
     fault: Fault | None
     lacking: Sequence[Constraint]
     doubt: Doubt | None = None
+    asked: Sequence[Message] = ()
 
     @property
     def badness(self) -> float:
@@ -92,8 +93,9 @@ class ChatDecoder:
                      for number, request in enumerate(requests) if all(answer.badness for answer in answers[number])
                      for draw in range(draws)]
             replies = self._chat.replies([question for _, question in asked], options) if asked else []
-            for (number, _), reply in zip(asked, replies, strict=True):
-                answers[number].append(_judged(reply, requests[number], tasks[number]))
+            for (number, question), reply in zip(asked, replies, strict=True):
+                answer = _judged(reply, requests[number], tasks[number], is_first=not attempt)
+                answers[number].append(answer._replace(asked=question.messages))
         return [self._ranked(*sentence, options) for sentence in zip(requests, answers, strict=True)]
 
     def _question(
@@ -109,9 +111,11 @@ class ChatDecoder:
         # A reply seldom has more tokens than its source has bytes. One that was cut off gets twice the room.
         doublings = sum(answer.fault is Fault.CUT_OFF for answer in earlier[-attempt:])
         room = min(MOST_ROOM, (SPARE_ROOM + len(task.text.encode())) << doublings)
-        temperature = options.temperature if options.sample else TEMPERATURES[max(attempt, request.avoids_loops)]
+        messages = self._prompt.messages(task)
+        repeats = max(sum(answer.asked == messages for answer in earlier), request.avoids_loops)
+        temperature = options.temperature if options.sample else TEMPERATURES[repeats]
         seed = zlib.crc32(f"{options.seed} {request.line} {attempt} {draw}".encode()) >> 1
-        return Question(self._prompt.messages(task), room, temperature, seed)
+        return Question(messages, room, temperature, seed)
 
     def _ranked(self, request: Request, answers: Sequence[_Answer], options: SearchOptions) -> list[Hypothesis]:
         best = min(answers, key=lambda answer: answer.badness)
@@ -136,9 +140,9 @@ class ChatDecoder:
         return sorted(distinct.values(), key=lambda hypothesis: -hypothesis.score)
 
 
-def _judged(reply: Reply, request: Request, task: Task) -> _Answer:
-    labels = [language_name(task.pair.source, "--src"), *map(own_name, task.pair)]
-    text = translation_in(reply.text, task.text, language_name(task.pair.target, "--tgt"), labels)
+def _judged(reply: Reply, request: Request, task: Task, is_first: bool) -> _Answer:
+    cues = () if is_first else cues_of(task.pair)
+    text = translation_in(reply.text, task.text, language_name(task.pair.target, "--tgt"), cues)
     copied = [term.source for term in task.terms if term.is_copied]
     seen = fault_in(text, with_terms_in_place(request, request.constraints), task.pair, copied)
     fault = seen if seen is Fault.RAMBLING else reply.fault or seen  # More room would not help one that rambles.

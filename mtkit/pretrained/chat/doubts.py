@@ -23,6 +23,7 @@ _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")
 _SMALL = regex.compile(r"[\p{Ll}\p{Lo}][\p{L}\p{M}]*")
 _ENDS_AS_QUESTION = regex.compile(r"(?r)\w\W{0,3}[?？؟]\W{0,3}$")
 _QUESTION_MARK = regex.compile(r"[?？؟;\u037e¿፧]")  # Greek's is a semicolon.
+_LABEL, _COLON = regex.compile(r"\p{L}+ ?: \w"), regex.compile(r"[:：,，、!！–—]")
 _ENDS_AS_SENTENCE = regex.compile(r"(?r)\p{STerm}$")
 
 
@@ -31,6 +32,7 @@ class Doubt(Enum):
 
     LANGUAGE = "the model's reply still seems not to be in the target language"
     ANSWER = "the model's reply is still no question, and may be its answer to one"
+    LABEL = "the model's reply still seems to lack the words before a colon"
     SHORT = "the model's reply is still far shorter than the text"
 
 
@@ -45,6 +47,8 @@ def doubt_about(translation: str, source: str, pair: Pair, copied: Iterable[str]
     is_asked = target_language not in ASKING_WITHOUT_A_MARK and _ENDS_AS_QUESTION.search(source)
     if is_asked and not _QUESTION_MARK.search(translation):
         return Doubt.ANSWER
+    if _LABEL.match(source) and not _COLON.search(translation):
+        return Doubt.LABEL
     return Doubt.SHORT if size(source) > max(SHORTEST_JUDGED, MOST_TIMES_SHORTER * size(translation) + SLACK) else None
 
 

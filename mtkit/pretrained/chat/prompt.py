@@ -116,12 +116,14 @@ def language_name(label: str | None, flag: str) -> str:
 
 
 @cache
-def own_name(label: str | None) -> str:
-    """What a language calls itself, or nothing if that is not known."""
+def cues_of(pair: Pair) -> frozenset[str]:
+    """What may head a reply to the bare prompt: either language's name, as it is there or in either language."""
     from babel import Locale, localedata
 
-    code = base_language(label or "")
-    return localedata.exists(code) and Locale.parse(code).language_name or ""
+    codes = [base_language(label or "") for label in pair]
+    tables = [Locale.parse(code).languages for code in ("en", *codes) if localedata.exists(code)]
+    named = language_name(pair.source, "--src"), language_name(pair.target, "--tgt")
+    return frozenset(table[code] for table in tables for code in codes if code in table).union(named)
 
 
 def _fields_in(wording: str) -> set[str]:

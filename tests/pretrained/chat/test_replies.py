@@ -24,6 +24,7 @@ WRAPPINGS = [
     'Of course! Here is the translation:\r\n\r\n"{}"\r\n\r\nLet me know if you need more.', "Sure! {}",
     'Sure! Here is the translation: "{}" Hope this helps!', "Translation:\n\n---\n{}\n---", "> {}",
     'The translation is "{}"', 'Sure, "SOURCE" translates to "{}" in LANGUAGE.', "I'd be happy to help!\n\n{}",
+    "{}\nLANGUAGE:",
 ]
 PAIRS = [("A dog runs on the beach.", "Ein Hund rennt am Strand.", "German"),
          ("Ein Hund rennt am Strand.", "A dog runs on the beach.", "English"),
@@ -64,6 +65,10 @@ def test_chatter_is_stripped(wrapping):
 def test_a_text_that_really_says_so_is_kept(source, translation, language):
     assert translation_in(translation, source, language) == translation
     assert translation_in(f"Sure! Here is the translation:\n\n{translation}", source, language) == translation
+
+
+def test_a_heading_is_no_translation_of_a_label():
+    assert translation_in("Traduction en français:\n\nVenez ici.", "Tip: come here.", "French") == "Venez ici."
 
 
 def test_a_translation_that_the_model_wrapped_is_one_line():
