@@ -220,6 +220,10 @@ def test_marks_and_spaces_of_a_spanish_translation(translator, source, written, 
     ("ro", "You know the prices in Muş.", "Ştiţi preţurile din Muş.", "Știți prețurile din Muş."),
     ("tr", "Five things.", "Beş şey.", "Beş şey."),
     ("fr", "Note: it is at 10:30; come.", "Note: c'est à 10:30; venez.", "Note : c'est à 10:30 ; venez."),
+    ("fr", "It opens at 9; come.", "Il ouvre à 9; venez.", "Il ouvre à 9 ; venez."),
+    ("fr", "There is some; come.", "Il y en a; venez.", "Il y en a ; venez."),
+    ("fr", "It rose 5%; buy.", "Il a pris 5%; achetez.", "Il a pris 5% ; achetez."),
+    ("fr", "Open drive C: now.", "Ouvrez le lecteur C: maintenant.", "Ouvrez le lecteur C: maintenant."),
     ("fr", "For 200+ clients", "Pour 200+ clients+", "Pour 200+ clients"),
 ])
 def test_a_pretrained_model_is_made_to_write_by_the_rules(translator, target, source, written, expected):

@@ -18,6 +18,7 @@ def respell(draft: Draft, language: str) -> None:
     elif language == "fr":
         words = [word for word in draft.words if word.text]
         for before, (mark, following) in zip(words, pairwise(words[1:]), strict=False):
-            follows_word = len(before.text) > 1 and before.text[-1].isalnum()  # unlike the colon of "C:"
+            is_drive = mark.text == ":" and len(before.text) == 1 and before.text.isupper()
+            follows_word = (before.text[-1].isalnum() or before.text[-1] in ")]»%€$") and not is_drive
             if mark.text in (":", ";", "?", "!") and not mark.fixed and follows_word and following.gap:
                 mark.gap = mark.gap or " "
