@@ -61,6 +61,7 @@ EMOJI = rf"\p{{Regional_Indicator}}{{2}}|[0-9#*]\ufe0f?\u20e3|{_PICTURE}(?:\u200
 WORD_OR_MARK = rf"{_WORD}+|\S\p{{M}}*"
 
 NO_BREAK_SPACES = "\u00a0\u2007\u2009\u202f"
+FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 NUMBER = rf"(?:(?<![^\s(\[])[-+−])?\d+(?:[.,:/٫٬–-]\d+|['’{NO_BREAK_SPACES}]\d{{3}}(?!\d))*"
 RANGE_JOINT = r"(?: ?(?:[-–—~～〜至到]|から|부터) ?| (?:to|until|till|bis|à|a[lu]?|até|tot|až|do|до|по|إلى|تا|से|ถึง) )"
 

@@ -143,6 +143,16 @@ def test_french_keeps_its_elisions_and_its_capital_a(t5_small):
         "Passez à l'échéancier", "À partir d'aujourd'hui, les prix augmentent."]
 
 
+def test_fractions_and_primes_stay_with_what_they_measure(t5_small):
+    french = Translator(t5_small, SearchSettings(source_language="en", target_language="fr", threads=1))
+    expected = {"Take ½ tablet in the morning.": "Prenez ½ comprimé le matin.",
+                "Take 1½ tablets twice daily.": "Prenez 1½ comprimés deux fois par jour.",
+                'Cut a ¼" slice.': "Coupez une tranche de ¼ po.",
+                "A 5′ 7″ man.": "Un homme de 5′ 7″.",
+                "The tower stands at 48°51′30″N.": "La tour est située à 48°51′30″N."}
+    assert french.translate(expected) == list(expected.values())
+
+
 def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
     assert "Hotel" not in translator.translate(["I had a confirmed reservation went."])[0]
 

@@ -23,7 +23,7 @@ _AFTER_PLACEHOLDER = regex.compile(r"(?:[_.][a-z0-9]\w*+)++|[A-Za-z]{1,2}\b|[-/]
 _BETWEEN_PLACEHOLDERS = regex.compile(r"[^\w\s]{0,4}[A-Za-z]?[^\w\s]{0,4}|\s(?:[-–—/x×:]|--)\s")
 _BEFORE_AMOUNT = regex.compile(r"(?r)(?:(?:\b[A-Z]{1,3})?\p{Sc}\s?|(?<![\w.])\.|(?<!\w)%)$")
 _AFTER_AMOUNT = regex.compile(
-    r"""\s?(?:[%‰％٪](?!\w)|\p{Sc}(?!\s?\d)|°(?:\s?[CF]\b)?)|["'″′](?!\w)"""
+    r"""\s?(?:[%‰％٪](?!\w)|\p{Sc}(?!\s?\d)|°(?:\s?[CF]\b)?)|["'](?!\w)|[″′]"""
 )
 # The last stop of "p.m." is left out where it also ends the sentence.
 _HALF_OF_DAY = regex.compile(

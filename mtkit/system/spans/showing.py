@@ -5,6 +5,7 @@ wherever it can be expected to carry the span by itself, and is forced only in a
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, cycle, product
@@ -16,6 +17,7 @@ from mtkit.system.reading.dashes import dash_edits
 from mtkit.system.spans.counts import seems_to_count
 from mtkit.system.spans.dates import is_month
 from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, SYMBOL, TERM, Fixed
+from mtkit.text import patterns
 from mtkit.text.normalizing import plain_marks
 from mtkit.text.spans import Edit, Span
 from mtkit.text.typography import final_marks
@@ -30,6 +32,9 @@ LONGEST_FIGURE = 20  # characters; a longer one is hidden
 ARROWS = (">", "→")  # A pretrained model has seen the first between the steps of many menus.
 
 _READ_AS_WORD = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*|[+=\p{Sc}]")
+_TYPED_IN_FIGURES = str.maketrans({"′": "'", "″": '"'} | {
+    fraction: " " + unicodedata.normalize("NFKC", fraction).replace("\N{FRACTION SLASH}", "/")
+    for fraction in patterns.FRACTIONS})
 _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›…']")
 
 
@@ -89,8 +94,9 @@ class Showing:
             if self.samples_counts and item.kind == PLACEHOLDER and seems_to_count(text, item) and not is_strict:
                 shown.append(Shown(next(samples), is_forced=False))
                 continue
-            if self.is_pretrained and item.kind == SYMBOL and item.forms[0] in ARROWS and not is_strict:
-                shown.append(Shown(ARROWS[0], is_forced=False))
+            may_be_typed = self.is_pretrained and item.kind in (SYMBOL, NUMBER) and not is_strict
+            if may_be_typed and (typed := _typed(text[item.span.start : item.span.end])):
+                shown.append(Shown(typed, is_forced=False))
                 continue
             is_hidden = self._hides(text, item, is_strict)
             is_free = self.avoids_constraints and self.reads_raw_text and not is_strict and (
@@ -129,13 +135,22 @@ class Showing:
         if self.has_learnt_stand_ins:
             return not is_small_or_in_word(text, item) or strict and self.avoids_constraints
         if item.kind == NUMBER and self.is_pretrained:
-            # It would take the seconds of "30s" for a decade.
-            return len(written) > LONGEST_FIGURE or written.endswith("0s") or not self.can_read(written)
+            # It would take the seconds of "30s" for a decade, and its tokeniser reads ″ as ′′.
+            is_misread = written.endswith("0s") or "″" in written
+            return len(written) > LONGEST_FIGURE or is_misread or not self.can_read(written)
         if item.kind == NUMBER:
             is_plain = is_small_or_in_word(text, item) or len(written) <= LONGEST_FIGURE and " " not in written
             return not is_plain or strict and self.avoids_constraints and not written.isdecimal()
         is_word = self.is_pretrained and bool(_READ_AS_WORD.fullmatch(written))  # such as iPhone, G20 or +
         return strict or item.kind != PLACEHOLDER and not is_word or len(written) > 30 or not self.can_read(written)
+
+
+def _typed(written: str) -> str | None:
+    """As on a keyboard. Behind a letter it would seem a name, and "½ tablet" would become "le comprimé ½"."""
+    if written in ARROWS:
+        return ARROWS[0]
+    typed = written.translate(_TYPED_IN_FIGURES)
+    return " ".join(typed.split()) if typed != written and len(written) <= LONGEST_FIGURE else None
 
 
 def _unlearnt_stand_ins(taken: set[str]) -> Iterator[str]:

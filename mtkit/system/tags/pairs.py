@@ -13,6 +13,7 @@ import regex
 
 from mtkit.system.spans.kept import PLACEHOLDER, SYMBOL, Fixed
 from mtkit.system.tags.markup import CLOSING, DEEPEST_NESTING, LONE, OPENING, Markup, Tag, is_inside_word, nested
+from mtkit.text.patterns import FRACTIONS
 from mtkit.text.spans import Edit, Span, edited, mover
 from mtkit.text.typography import FULL_WIDTH, Typography
 
@@ -39,6 +40,7 @@ _DIRECTIVE = regex.compile(
 _BETWEEN_BRANCHES = regex.compile(r"(?:\{%|\{\{|<%)[-~]?\s*(?:else|elif|elsif|empty)\b")
 # A single mark that ends a quotation after its sentence's own mark, or starts one with a capital.
 _NO_APOSTROPHE = regex.compile(r"(?<=\w[.?!…,]{1,3})['’](?!\S)|(?<!\S)['‘](?!T(?:is|was)\b|Em\b)\p{Lu}[\p{Ll} ']")
+_INCHES = regex.compile(rf'(?<=[\d{FRACTIONS}])"')
 _LATIN = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]")
 
 
@@ -156,7 +158,7 @@ def _stands_alone(mark: _Mark, text: str) -> bool:
     if mark.kind == QUOTE and mark.text in "'’‘`":
         return bool(_NO_APOSTROPHE.match(text, mark.span.start))
     if mark.kind == QUOTE:
-        return not (mark.text == '"' and text[mark.span.start - 1 : mark.span.start].isdecimal())
+        return not _INCHES.match(text, mark.span.start)
     return mark.kind in (BRACKET, DIRECTION) or mark.kind == TEMPLATE and not (mark.opens or mark.closes)
 
 
