@@ -75,24 +75,31 @@ PATH = "|".join([
     # A file's name or a domain. "e.g." and "U.S" have neither a stem nor an ending of that length.
     rf"(?<![{_WORD}./\\*~+-])(?:\.?{_NAME}[./\\]){{0,20}}(?=[\w*~+-]{{2}}|\w\.\w\w)(?=[\d_*-]*[A-Za-z]){_NAME}"
     rf"\.(?:[a-z][a-z0-9]{{1,7}}|(?<=\w{{3}}\.)(?:[a-z]|[A-Z]{{3}}))(?![{_WORD}]|\.\w)(?::\d+)?(?:/{_URL_REST})?",
-    r"(?<!\S)\*?\.[a-z]\w++(?:[./]\w++)*|(?<![\w./-])(?:[a-z][\w-]*+/)+(?=[.,;:!?]?(?!\S))",
+    r"(?<!\S)\*?\.[a-z]\w++(?:[./]\w++)*|(?<![\w./-])(?!w/ )(?:[a-z][\w-]*+/)+(?=[.,;:!?]?(?!\S))",
 ])
 MENTION = rf"(?<![{_WORD}@&#])(?:@{_WORD}++(?:[.-]{_WORD}++)*(?:@\w++(?:\.\w++)+)?|#\p{{L}}\w*+|#\d+[A-Fa-f]\w*+)"
 TELEPHONE = (
-    r"(?<![\w+])(?:\+\d{1,4}(?:[ .-]?\(\d{1,5}\)|[ .-]\d{1,8}|\d{6,12}){1,7}|\(\d{2,5}\) ?\d{3,4}[ -]?\d{3,4}"
+    r"(?<![\w+])(?:\+(?=(?:[ .()-]{0,2}\d){7})"  # With fewer digits it is a quantity, such as +2.5.
+    r"\d{1,4}(?:[ .-]?\(\d{1,5}\)|[ .-]\d{1,8}|\d{6,12}){1,7}|\(\d{2,5}\) ?\d{3,4}[ -]?\d{3,4}"
     r"|1-8\d\d(?:-[A-Z\d]{1,10}){1,3}\b)"  # 1-800-FLOWERS
 )
 TIME_ZONE = r"(?:UTC|GMT|BST|CES?T|[ECMP][SD]T)\b"
 _ASCII_END = r"(?![A-Za-z0-9À-ž_])"
 _SUBDIVISION = r"\((?:\d{1,3}[a-z]?|[A-Za-z]|[ivx]{2,5})\)"
-IDENTIFIER = "|".join([
+CURRENCY_CODE = "(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|SEK|NOK|DKK|CZK|PLN)"
+# Quantities that look like names, and need the target language's separators: EUR12.50, Rs1,500, 2x0.5.
+_GLUED_QUANTITY = (rf"{CURRENCY_CODE}\d++[.,]\d|[A-Z][A-Za-z]{{0,2}}\d{{1,3}},\d{{3}}(?!\d)"
+                   r"|(?:\d++x){1,3}\d++(?!,\d{3,}x)[.,]\d")
+_VALUE = r"""(?:[^\s,;'"]|,(?=\w))*[^\s.,;:'")]"""
+_REST_OF_FIGURE = r"(?:(?<=\d)[.,:]\d++)*+"  # A model would write anything between the halves of one that is cut.
+IDENTIFIER = "(?:" + "|".join([
     # A part of a law: 6(1)(a), 10b-5(c), (a)(i).
     rf"(?<![A-Za-z0-9À-ž_])(?:\d++(?:[A-Za-z]?[.-]\d++){{0,4}}[A-Za-z]?|{_SUBDIVISION})(?:{_SUBDIVISION})++",
     # An option.
-    rf"(?<![\w%-])(?:--[A-Za-z][\w-]*+|-[a-z][\w-]*+(?:\.\d++)*|-[B-HJ-Z]{_ASCII_END})(?:\[?=[^\s,;'\"]*[^\s.,;:'\")])?",
-    r"(?<![A-Za-z0-9À-ž_])(?:" + "|".join([
+    rf"(?<![\w%-])(?:--[A-Za-z][\w-]*+|-[a-z][\w-]*+(?:\.\d++)*|-[B-HJ-Z]{_ASCII_END})(?:\[?={_VALUE})?",
+    rf"(?<![A-Za-z0-9À-ž_])(?!{_GLUED_QUANTITY})(?:" + "|".join([
         r"[A-Za-z_]\w*+(?:(?:::|->|\.)\w++)*(?:\((?!e?s\))[\w,.]{0,9}\)|\[\w{0,2}\])",  # f(x), a[0]
-        r"""[A-Za-z_]\w*+(?:=(?:"[^"]{0,200}"|[^\s,;'"]*[^\s.,;:'")])|(?:(?:::|->|[+^]|:(?=[a-z]))\w++)+)""",  # a=b
+        rf"""[A-Za-z_]\w*+(?:=(?:"[^"]{{0,200}}"|{_VALUE})|(?:(?:::|->|[+^]|:(?=[a-z]))\w++)+)""",  # a=b
         rf"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+{_ASCII_END}",  # snake_case
         rf"(?:[A-Za-z]++|[A-Z]++-)\d[A-Za-z0-9]*+(?:[.-](?:\d|[A-Z]++\d)[A-Za-z0-9]*+)*{_ASCII_END}",  # mp3, B-52, v1.2
         rf"\d++(?:[A-Z]|[a-z]++\d)[A-Za-z0-9]*+(?:-[A-Za-z]*+\d[A-Za-z0-9]*+)*{_ASCII_END}",  # 5G, 0x1F, 1920x1080
@@ -101,7 +108,7 @@ IDENTIFIER = "|".join([
         r"[A-Z][A-Za-z]*+[™®℠]",  # a trade mark
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",
-])
+]) + ")" + _REST_OF_FIGURE
 _STRING = r"""(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+')"""
 _ARGUMENT = rf"(?:\w{{1,40}}+=)?(?:{_STRING}|[\w.+-]{{1,40}}+)"
 # Code that is typed with no backticks. Its quotation marks are syntax, and those of a language would break it.

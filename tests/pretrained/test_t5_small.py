@@ -78,6 +78,15 @@ EXACT = {
     "The room has 400 square feet.": "Das Zimmer hat 400 Quadratfuß.",
     "It has a very low carbon footprint.": "Es hat einen sehr niedrigen CO2-Fußabdruck.",
     "He came in the mid-1990's.": "Er kam Mitte der 1990er Jahre.",
+    "Take 2x0.5mg daily.": "Nehmen Sie 2x0,5mg täglich.",
+    "The fine was N5,000 or Ksh2,500,000 or EUR12.50.": "Die Geldstrafe betrug N5.000 oder Ksh2.500.000 oder EUR12,50.",
+    "Set it to t=0.5 or n=1,200.": "Setzen Sie es auf t=0.5 oder n=1,200.",
+    "Run it with --ids=1,2,3 or --fields=name,size now.":
+        "Starten Sie es jetzt mit --ids=1,2,3 oder --fields=name,size.",
+    "The water was +18.5 °C at noon.": "Das Wasser war +18,5 °C um Mittag.",
+    "Coffee w/ milk, please.": "Kaffee mit Milch, bitte.",
+    "It is 12 <b>mi</b> away and <b>3ft</b> wide.": "Es ist 12 <b>Meilen</b> entfernt und <b>3 Fuß</b> breit.",
+    "The offer ends on Tue., Jan. 5.": "Das Angebot endet am Dienstag, den 5. Januar.",
     # Its vocabulary has no Ö, ř or ğ.
     "Oil prices rose in Austria.": "Die Ölpreise sind in Österreich gestiegen.",
     "Ask Dvořák or Erdoğan.": "Fragen Sie Dvořák oder Erdoğan.",
@@ -153,6 +162,12 @@ def test_fractions_and_primes_stay_with_what_they_measure(t5_small):
     assert french.translate(expected) == list(expected.values())
 
 
+def test_two_times_that_the_model_writes_alike_do_not_change_places(t5_small):
+    french = Translator(t5_small, SearchSettings(source_language="en", target_language="fr", threads=1))
+    [line] = french.translate(["It starts at 12 a.m. and ends at 12 p.m."])
+    assert line.startswith("Il commence à 12 a.m.") and line.endswith("se termine à 12 heures.")
+
+
 def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
     assert "Hotel" not in translator.translate(["I had a confirmed reservation went."])[0]
 
@@ -160,6 +175,11 @@ def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
 def test_a_copied_sentence_keeps_its_terms(translator):
     [line] = translator.translate(["i would like to give away a store credit code"], [[("code", "Kennung")]])
     assert line.startswith("ich möchte") and "Kennung" in line
+
+
+def test_a_term_in_shorthand_is_not_spelt_out(translator):
+    [line] = translator.translate(["The flat has 800 sq ft of space."], [[("sq ft", "ft²")]])
+    assert "800 ft²" in line
 
 
 def test_characters_that_it_cannot_read_are_carried_over(translator):

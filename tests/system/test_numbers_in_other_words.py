@@ -11,6 +11,8 @@ from tests.system.stand_in_models import Writing
     ("fr", "It rose 5%, at last.", "Hausse de 5 p. 100, enfin.", "Hausse de 5%, enfin."),
     ("ro", "It cost £350m in all.", "A costat 350 de milioane de euro.", "A costat 350 de milioane £."),
     ("ro", "It cost $3m in all.", "A costat 3 mn de euro.", "A costat 3 mn $."),
+    ("fr", "It costs 900 a month.", "Il coûte 900 $ par mois.", "Il coûte 900 par mois."),
+    ("de", "It will be 900 next year.", "Es werden 900 Euro sein.", "Es werden 900 sein."),
     ("de", "Then the 10th time", "Dann das zehnte Mal", "Dann das 10. Mal"),
     ("ro", "At 3 p.m. they play.", "La 3 p.m.., ei joacă.", "La 3 p.m., ei joacă."),
 ])
@@ -20,6 +22,8 @@ def test_what_is_put_right(translator, target, source, written, expected):
 
 @pytest.mark.parametrize("target, source, written", [
     ("fr", "It is 5 percent on page 100.", "C'est 5 % à la p. 100."),
+    ("fr", "I paid 15 bucks.", "J'ai payé 15 $."),
+    ("de", "In euros it costs 900.", "Es kostet 900 Euro."),
     ("fr", "The 1980s–1990s", "Les années 1980–1990"),
     ("fr", "In the 21st century", "Au XXIe siècle"),
     ("ro", "In the 19th century", "În secolul al XIX-lea"),

@@ -1,4 +1,7 @@
-"""An amount keeps its currency. A model that hardly knows "SEK" or "Franken" writes a commoner one."""
+"""An amount keeps its currency, and gains none.
+
+A model that hardly knows "SEK" or "Franken" writes a commoner one, and it may take any price to be in dollars.
+"""
 
 from itertools import takewhile
 
@@ -16,6 +19,8 @@ SHORTEST_STEM = 3  # letters
 _CODE_BEFORE = regex.compile(r"(?r)\b([A-Z]{3})\s?$")
 _CODE_AFTER = regex.compile(r"(?:\s\p{L}{1,3}\.)?\s?([A-Z]{3})\b")
 _WORDS_AFTER = regex.compile(r"(?:\s\p{L}{1,3}\.)?(?: d[ei])?((?:\s\p{Latin}{4,}){1,2})\b")
+# What follows an English number that counts nothing. Any other word, such as "bucks", may be money.
+_AFTER_BARE_NUMBER = regex.compile(r"[.,;:!?/)]|$| (?:an?|per|each|for|in|on|at|from|to|and|or|last|next|this)\b")
 
 
 def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
@@ -26,6 +31,12 @@ def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
         texts = ["" if other.fixed else other.text for other in draft.words]
         run = figures.sign_after(range(place, place + 1), texts, (), numbers.target)
         name = [index for index in run if texts[index].lower() in numbers.target.currencies]
+        is_money = name or any(regex.fullmatch(r"\p{Sc}", texts[index]) for index in run)
+        if is_money and _is_bare(source, word.fixed.span, numbers.source):
+            draft.repairs.append(f"took out {' '.join(texts[index] for index in run)}")
+            for index in run:
+                draft.rewrite(draft.words[index], "")
+            continue
         if not name or _mentions(source, numbers.target.currencies[texts[name[0]].lower()], numbers.source):
             continue
         code = _code_beside(source, word.fixed.span, numbers.source)
@@ -36,6 +47,15 @@ def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
             draft.repairs.append(f"wrote {own} for {' '.join(texts[index] for index in name)}")
             for index in name:
                 draft.words[index].text = own * (index == name[0])
+
+
+def _is_bare(text: str, number: Span, language: LocaleFacts) -> bool:
+    """Whether nothing in the sentence says that the number is an amount of any currency."""
+    end = max(number.end, quantity_at(text, number.start, language))
+    words = regex.findall(r"\p{L}+", text)
+    return (language.language == "en" and bool(_AFTER_BARE_NUMBER.match(text, end))
+            and not regex.search(r"\p{Sc}|\p{L}\d|\d\p{L}", text) and not any(map(is_currency_code, words))
+            and language.currency_words.isdisjoint(map(str.lower, words)))
 
 
 def _mentions(text: str, sign: str, language: LocaleFacts) -> bool:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import regex
 
+from mtkit.text.patterns import CURRENCY_CODE
 from mtkit.text.spans import Edit, Span
 
 _WORDS = {"m": "million", "b": "billion", "t": "trillion"}
-_PRICE = r"(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|SEK|NOK|DKK|CZK|PLN)) ?\d[\d.,]{0,9}(?:[-–][\d.,]{1,9})?"
+_PRICE = rf"(?:\p{{Sc}}|\b{CURRENCY_CODE}) ?\d[\d.,]{{0,9}}(?:[-–][\d.,]{{1,9}})?"
 # A single letter is also a metre, a size or a molar solution, unless money or people are being counted.
 _SHORT = regex.compile(
     rf"(?<=\d)(?: ?(?:bn|bln|mln|trn)|(?<={_PRICE})(?:(?i:m[mn]?|bn?|tn?)| (?:mn?|tn))"

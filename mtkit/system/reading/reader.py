@@ -17,6 +17,7 @@ from mtkit.system.reading.menus import is_step_in_sentence, menu_marks
 from mtkit.system.reading.names import NameFinder
 from mtkit.system.reading.optional_plurals import PLURAL, with_plurals
 from mtkit.system.reading.paragraph import Paragraph
+from mtkit.system.reading.shorthand import spelt_shorthand
 from mtkit.system.reading.shown_marks import shown_marks
 from mtkit.system.reading.spaced_quotes import closed_up
 from mtkit.system.spans import runs
@@ -68,7 +69,7 @@ class Reader:
         kinds = self._keeper.kinds
         markup = lift(line, tags="tag" in kinds)
         markup, fixed = self._respelt(markup, list(spelling_edits(markup.text)))
-        if is_source and (edits := self._plainer_words(markup.text)):
+        if is_source and (edits := self._plainer_words(markup.text, glossary)):
             markup, fixed = self._respelt(markup, edits, self._stored(markup.text, is_stored))
         stored = {position for span in self._stored(markup.text, is_stored) for position in range(*span)}
         fixed = [item for item in fixed if item.kind != FRAME or item.span.start not in stored]
@@ -89,9 +90,12 @@ class Reader:
                              for source, span in zip(paragraph.sources, paragraph.spans, strict=True)]
         return paragraph
 
-    def _plainer_words(self, text: str) -> list[Edit]:
+    def _plainer_words(self, text: str, glossary: Glossary | None) -> list[Edit]:
         if self._language == "en" and self._is_pretrained and NUMBER in self._keeper.kinds:
-            return list(spelt_magnitudes(text))
+            edits = sorted([*spelt_magnitudes(text), *spelt_shorthand(text)])
+            terms = glossary.find(text) if edits and glossary else ()
+            in_terms = {position for term in terms for position in range(*term.span)}
+            return [edit for edit in edits if edit.span.start not in in_terms]
         return sorted([*generic_forms(text, self._language), *(closed_up(text) if self._language == "fr" else ())])
 
     def _respelt(self, markup: Markup, edits: list[Edit], spared: Sequence[Span] = ()) -> tuple[Markup, list[Fixed]]:

@@ -46,7 +46,7 @@ def restated(source: str, target: str, numbers: NumberStyle) -> list[Restated]:
         return []
     found = [Restated(one.span, other.span,
                       _form(source[slice(*one.span)], target[slice(*other.span)], numbers.target))
-             for one, other in _paired(left, right, source) if one.is_sure or other.is_sure]
+             for one, other in _paired(left, right, source, target) if one.is_sure or other.is_sure]
     return sorted([*found, *_first_hours(times[0], times[1], found, target)], key=lambda one: one.target)
 
 
@@ -82,13 +82,15 @@ def _ranges(text: str, language: LocaleFacts) -> Iterator[Reading]:
         yield from [Reading(Span(*match.span()), ends, True)] * (None not in ends)
 
 
-def _paired(left: Sequence[Reading], right: Sequence[Reading], source: str) -> Iterator[tuple[Reading, Reading]]:
-    def rank(pair: tuple[Reading, Reading]) -> tuple[bool, bool, int, bool]:
-        """Of "12 noon", the 12 chooses first. A bare 8 prefers a bare 8 to an 8:00."""
+def _paired(
+    left: Sequence[Reading], right: Sequence[Reading], source: str, target: str
+) -> Iterator[tuple[Reading, Reading]]:
+    def rank(pair: tuple[Reading, Reading]) -> tuple[bool, bool, int, bool, float]:
+        """Of "12 noon", the 12 chooses first. A bare 8 prefers a bare 8 to an 8:00, and the nearer of two equals."""
         one, other = pair
         has_figure = any(map(str.isdecimal, source[slice(*one.span)]))
         return (not (one.is_sure and other.is_sure), not has_figure, one.span.start - one.span.end,
-                one.is_sure != other.is_sure)
+                one.is_sure != other.is_sure, abs(one.span.start / len(source) - other.span.start / len(target)))
 
     left_taken, right_taken = set[int](), set[int]()
     pairs = [(one, other) for one in left for other in right if one.meaning == other.meaning]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 import regex
@@ -83,8 +84,12 @@ class LocaleFacts:
 
     @cached_property
     def currency_words(self) -> frozenset[str]:
-        """Those of all currencies' names, in lower case."""
-        return frozenset[str]().union(*map(self.words_for_currency, self._locale.currencies if self._locale else ()))
+        """Those of the names of all that has been legal tender, in lower case. Other codes name units of account."""
+        from babel.core import get_global
+
+        uses = chain.from_iterable(get_global("territory_currencies").values())
+        codes = {code for code, *_, is_tender in uses if is_tender}
+        return frozenset[str]().union(*map(self.words_for_currency, codes))
 
     def words_for_currency(self, code: str) -> set[str]:
         """Those of its names, in lower case."""

@@ -1,0 +1,50 @@
+"""English shorthand that a pretrained model misreads: "w/o" as "with", "12 mi" as millions, "Tue." as Thursday."""
+
+from collections.abc import Iterator
+
+import regex
+
+from mtkit.text.patterns import FRACTIONS
+from mtkit.text.spans import Edit, Span
+
+_WORDS = {"w/o": "without", "w/": "with", "b/c": "because", "excl": "excluding", "incl": "including"}
+# A model copies other symbols, such as "tbsp" and "qt", more faithfully than it translates their names.
+_UNITS = {"in": "inch", "ft": "foot", "yd": "yard", "mi": "mile", "wk": "week", "mo": "month"}
+_PERIODS = {"hr": "hour", "wk": "week", "mo": "month", "yr": "year"}
+_PLURALS = {"inch": "inches", "foot": "feet"}
+_DAYS = {day[:3]: day for day in ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")}
+
+_OWN_STOP = r"(?:\.(?= ?[\p{Ll}\d,;:(/–-]))?"  # Any other may end the sentence.
+_WORD = regex.compile(r"(?<![\w/])(?:(?P<word>[Ww]/o|[Ww]/|b/c)(?= \w)|(?P<word>[Ee]xcl|[Ii]ncl)\.?(?= \w))")
+_INCHES = (r"(?<!\s)in|(?<=sq\.? |x ?[\d.]{1,9} )in(?! \w)|in(?=\. ?[\p{Ll},;(])"  # and not the preposition
+           r"|in(?= (?:wide|long|tall|high|thick|deep)(?: ?[.,;)]|$| (?:and|by|or)\b))")
+_UNIT = regex.compile(
+    rf"(?<=(?<![\w.,])(?P<number>[\d.,x/]{{0,20}}[\d{FRACTIONS}])(?P<gap>\s?))(?P<square>sq\.? ?)?"
+    rf"(?:(?P<unit>{_INCHES}|ft|mi)|(?P<unit>yd|wk|mo)s?)(?![\w'/-]){_OWN_STOP}"
+)
+_RATE = regex.compile(r"(?<=(?<![\w/.,])[\d.,]{0,20}\d[kK]?)/(?P<period>hr|wk|mo|yr|hour|day|night|week|month|year)"
+                      rf"(?![\w/-]){_OWN_STOP}")
+_DAY = r"(?:Mon|Tues?|Wed|Thu(?:rs?)?|Fri|Sat|Sun)\b"
+_BETWEEN_DAYS = r"\.?(?: ?[-–/&,] ?| (?:to|through|and|or) )"
+_DATE_OR_TIME = r"\.?,? (?:\d|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d)"
+# Alone, some are names or other words. Before a date, "The Sun" is a newspaper.
+_SHORT_DAY = regex.compile(
+    rf"\b(?:(?<={_DAY}{_BETWEEN_DAYS}){_DAY}|{_DAY}(?={_BETWEEN_DAYS}{_DAY})"
+    rf"|(?<!\b(?:[Tt]he|\p{{Lu}}\w{{1,20}}(?<!Open|Closed|On|From|Until|Every)) ){_DAY}(?={_DATE_OR_TIME}))"
+    rf"(?:\.(?= ?{_DAY})|{_OWN_STOP})"
+)
+
+
+def spelt_shorthand(text: str) -> Iterator[Edit]:
+    for short in _WORD.finditer(text):
+        word = _WORDS[short["word"].lower()]
+        yield Edit(Span(*short.span()), word.capitalize() if short[0][0].isupper() else word)
+    for short in _UNIT.finditer(text):
+        name = _UNITS[short["unit"]]
+        if short["number"] not in ("1", *FRACTIONS):
+            name = _PLURALS.get(name, f"{name}s")
+        yield Edit(Span(*short.span()), " " * (not short["gap"]) + "square " * bool(short["square"]) + name)
+    for short in _RATE.finditer(text):
+        yield Edit(Span(*short.span()), f" per {_PERIODS.get(short['period'], short['period'])}")
+    for short in _SHORT_DAY.finditer(text):
+        yield Edit(Span(*short.span()), _DAYS[short[0][:3]])
