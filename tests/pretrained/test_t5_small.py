@@ -84,6 +84,7 @@ EXACT = {
     "Run it with --ids=1,2,3 or --fields=name,size now.":
         "Starten Sie es jetzt mit --ids=1,2,3 oder --fields=name,size.",
     "The water was +18.5 °C at noon.": "Das Wasser war +18,5 °C um Mittag.",
+    "He earns $50k/yr, or $25/hr.": "Er verdient $50k pro Jahr, oder $25 pro Stunde.",
     "Coffee w/ milk, please.": "Kaffee mit Milch, bitte.",
     "It is 12 <b>mi</b> away and <b>3ft</b> wide.": "Es ist 12 <b>Meilen</b> entfernt und <b>3 Fuß</b> breit.",
     "The offer ends on Tue., Jan. 5.": "Das Angebot endet am Dienstag, den 5. Januar.",

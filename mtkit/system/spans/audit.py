@@ -38,6 +38,7 @@ def audit(draft: Draft, keeper: Keeper, language: str, numbers: NumberStyle | No
     With `numbers`, they are compared by value and not by spelling.
     """
     _remove_echoes(draft, numbers)
+    _remove_echoed_thousands(draft)
     _restore_order(draft, [fixed for fixed in draft.prepared.source.fixed if _UNNUMBERED.search(fixed.forms[0])])
     # A small network may swap the stand-ins of a list. A pretrained model moves a number with what it counts.
     for listed in _lists(draft, numbers) if numbers and not _is_pretrained(draft.words) else ():
@@ -196,6 +197,17 @@ def _remove_echoes(draft: Draft, numbers: NumberStyle | None) -> None:
         spare.subtract(signs)
         if word.text.upper() in draft.prepared.stand_ins or any(spare[sign] < 0 for sign in signs):
             draft.repairs.append(f"took out {word.text}")
+            draft.rewrite(word, "")
+
+
+def _remove_echoed_thousands(draft: Draft) -> None:
+    """After "$50k", a model may give "$25" that letter too."""
+    source = draft.prepared.source
+    if not any(fixed.kind == NUMBER and fixed.forms[0].endswith("k") for fixed in source.fixed):
+        return
+    for number, word in pairwise([word for word in draft.words if word.text]):
+        if number.fixed and word.text == "k" and not word.fixed and not word.gap:
+            draft.repairs.append("took out k")
             draft.rewrite(word, "")
 
 
