@@ -224,6 +224,7 @@ def test_marks_and_spaces_of_a_spanish_translation(translator, source, written, 
     ("fr", "There is some; come.", "Il y en a; venez.", "Il y en a ; venez."),
     ("fr", "It rose 5%; buy.", "Il a pris 5%; achetez.", "Il a pris 5% ; achetez."),
     ("fr", "Open drive C: now.", "Ouvrez le lecteur C: maintenant.", "Ouvrez le lecteur C: maintenant."),
+    ("fr", "He told Yahoo! about it.", "Il a parlé à Yahoo! de cela.", "Il a parlé à Yahoo! de cela."),
     ("fr", "For 200+ clients", "Pour 200+ clients+", "Pour 200+ clients"),
 ])
 def test_a_pretrained_model_is_made_to_write_by_the_rules(translator, target, source, written, expected):

@@ -19,6 +19,7 @@ def respell(draft: Draft, language: str) -> None:
         words = [word for word in draft.words if word.text]
         for before, (mark, following) in zip(words, pairwise(words[1:]), strict=False):
             is_drive = mark.text == ":" and len(before.text) == 1 and before.text.isupper()
-            follows_word = (before.text[-1].isalnum() or before.text[-1] in ")]»%€$") and not is_drive
+            is_name = mark.text == "!" and before.text[0].isupper() and f"{before.text}!" in source  # as "Yahoo!"
+            follows_word = (before.text[-1].isalnum() or before.text[-1] in ")]»%€$") and not (is_drive or is_name)
             if mark.text in (":", ";", "?", "!") and not mark.fixed and follows_word and following.gap:
                 mark.gap = mark.gap or " "
