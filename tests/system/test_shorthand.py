@@ -18,6 +18,7 @@ from mtkit.text.spans import edited
     ("At most 8/day, for $50k/yr or 9.99/mo.", "At most 8 per day, for $50k per year or 9.99 per month."),
     ("Open Mon.-Thurs. and Sat/Sun.", "Open Monday-Thursday and Saturday/Sunday."),
     ("It ends on Tue., Jan. 5.", "It ends on Tuesday, Jan. 5."),
+    ("We meet on Wed. or next Thu.", "We meet on Wednesday or next Thursday."),
     ("Open Sat. 10am to 4pm", "Open Saturday 10am to 4pm"),
 ])
 def test_what_is_spelt_out(short, spelt):
@@ -27,7 +28,7 @@ def test_what_is_spelt_out(short, spelt):
 @pytest.mark.parametrize("text", [
     "He came 2 in high school, 5 in long jump, and 1 in 10 failed.", "We let 5 in.", "A 2in1 at 5 mi/h, 5 mg/day",
     "logs/2020/day/a", "VAT incl.", "See a/w/o b",
-    "The Sun, 5 May 2020", "Baltimore Sun, 5 May", "Thu is at Mon Ami.", "Model B2 mi",
+    "The Sun, 5 May 2020", "Baltimore Sun, 5 May", "Thu is on Mon Ami.", "Model B2 mi",
 ])
 def test_what_only_looks_like_shorthand(text):
     assert not list(spelt_shorthand(text))

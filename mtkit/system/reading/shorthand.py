@@ -30,7 +30,8 @@ _DATE_OR_TIME = r"\.?,? (?:\d|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec
 # Alone, some are names or other words. Before a date, "The Sun" is a newspaper.
 _SHORT_DAY = regex.compile(
     rf"\b(?:(?<={_DAY}{_BETWEEN_DAYS}){_DAY}|{_DAY}(?={_BETWEEN_DAYS}{_DAY})"
-    rf"|(?<!\b(?:[Tt]he|\p{{Lu}}\w{{1,20}}(?<!Open|Closed|On|From|Until|Every)) ){_DAY}(?={_DATE_OR_TIME}))"
+    rf"|(?<=\b(?i:on|until|every|next) )(?!Sun){_DAY}(?! \p{{Lu}}|['-])"
+    rf"|(?<!\b(?:[Tt]he|\p{{Lu}}\w{{1,20}}(?<!Open|Closed|On|From|Until)) ){_DAY}(?={_DATE_OR_TIME}))"
     rf"(?:\.(?= ?{_DAY})|{_OWN_STOP})"
 )
 
