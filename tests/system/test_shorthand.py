@@ -29,6 +29,7 @@ def test_what_is_spelt_out(short, spelt):
     "He came 2 in high school, 5 in long jump, and 1 in 10 failed.", "We let 5 in.", "A 2in1 at 5 mi/h, 5 mg/day",
     "logs/2020/day/a", "VAT incl.", "See a/w/o b",
     "The Sun, 5 May 2020", "Baltimore Sun, 5 May", "Thu is on Mon Ami.", "Model B2 mi",
+    "A torque of 25 ft lbs",
 ])
 def test_what_only_looks_like_shorthand(text):
     assert not list(spelt_shorthand(text))

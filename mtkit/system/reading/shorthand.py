@@ -14,13 +14,13 @@ _PERIODS = {"hr": "hour", "wk": "week", "mo": "month", "yr": "year"}
 _PLURALS = {"inch": "inches", "foot": "feet"}
 _DAYS = {day[:3]: day for day in ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")}
 
-_OWN_STOP = r"(?:\.(?= ?[\p{Ll}\d,;:(/–-]))?"  # Any other may end the sentence.
+_OWN_STOP = r"(?:\.(?= [\p{Ll}\d(]| ?[,;:/–-]))?"  # Any other may end the sentence.
 _WORD = regex.compile(r"(?<![\w/])(?:(?P<word>[Ww]/o|[Ww]/|b/c)(?= \w)|(?P<word>[Ee]xcl|[Ii]ncl)\.?(?= \w))")
 _INCHES = (r"(?<!\s)in|(?<=sq\.? |x ?[\d.]{1,9} )in(?! \w)|in(?=\. ?[\p{Ll},;(])"  # and not the preposition
            r"|in(?= (?:wide|long|tall|high|thick|deep)(?: ?[.,;)]|$| (?:and|by|or)\b))")
 _UNIT = regex.compile(
     rf"(?<=(?<![\w.,])(?P<number>[\d.,x/]{{0,20}}[\d{FRACTIONS}])(?P<gap>\s?))(?P<square>sq\.? ?)?"
-    rf"(?:(?P<unit>{_INCHES}|ft|mi)|(?P<unit>yd|wk|mo)s?)(?![\w'/-]){_OWN_STOP}"
+    rf"(?:(?P<unit>{_INCHES}|ft|mi)|(?P<unit>yd|wk|mo)s?)(?![\w'/-]|[. ·]lbf?s?\b){_OWN_STOP}"
 )
 _RATE = regex.compile(r"(?<=(?<![\w/.,])[\d.,]{0,20}\d[kK]?)/(?P<period>hr|wk|mo|yr|hour|day|night|week|month|year)"
                       rf"(?![\w/-]){_OWN_STOP}")
@@ -32,7 +32,7 @@ _SHORT_DAY = regex.compile(
     rf"\b(?:(?<={_DAY}{_BETWEEN_DAYS}){_DAY}|{_DAY}(?={_BETWEEN_DAYS}{_DAY})"
     rf"|(?<=\b(?i:on|until|every|next) )(?!Sun){_DAY}(?! \p{{Lu}}|['-])"
     rf"|(?<!\b(?:[Tt]he|\p{{Lu}}\w{{1,20}}(?<!Open|Closed|On|From|Until)) ){_DAY}(?={_DATE_OR_TIME}))"
-    rf"(?:\.(?= ?{_DAY})|{_OWN_STOP})"
+    rf"(?:\.(?= {_DAY})|{_OWN_STOP})"
 )
 
 
