@@ -31,16 +31,19 @@ def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
         texts = ["" if other.fixed else other.text for other in draft.words]
         run = figures.sign_after(range(place, place + 1), texts, (), numbers.target)
         name = [index for index in run if texts[index].lower() in numbers.target.currencies]
-        is_money = name or any(regex.fullmatch(r"\p{Sc}", texts[index]) for index in run)
-        if is_money and _is_bare(source, word.fixed.span, numbers.source):
+        if not name and not any(regex.fullmatch(r"\p{Sc}", texts[index]) for index in run):
+            continue
+        start, end = word.fixed.span
+        amount = Span(start, max(end, quantity_at(source, start, numbers.source)))  # with any word such as "million"
+        if _is_bare(source, amount, numbers.source):
             draft.repairs.append(f"took out {' '.join(texts[index] for index in run)}")
             for index in run:
                 draft.rewrite(draft.words[index], "")
             continue
         if not name or _mentions(source, numbers.target.currencies[texts[name[0]].lower()], numbers.source):
             continue
-        code = _code_beside(source, word.fixed.span, numbers.source)
-        own = code or _name_after(source, word.fixed.span, numbers.source)
+        code = _code_beside(source, amount)
+        own = code or _name_after(source, amount, numbers.source)
         right_words = numbers.target.words_for_currency(code) if code else own.lower().split()
         stems = tuple(part[:SHORTEST_STEM] for part in right_words)
         if own and own not in draft.text() and not any(texts[index].lower().startswith(stems) for index in name):
@@ -49,12 +52,12 @@ def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
                 draft.words[index].text = own * (index == name[0])
 
 
-def _is_bare(text: str, number: Span, language: LocaleFacts) -> bool:
-    """Whether nothing in the sentence says that the number is an amount of any currency."""
-    end = max(number.end, quantity_at(text, number.start, language))
+def _is_bare(text: str, amount: Span, language: LocaleFacts) -> bool:
+    """Whether nothing in the sentence says that the amount is of any currency."""
+    if language.language != "en" or not _AFTER_BARE_NUMBER.match(text, amount.end):
+        return False
     words = regex.findall(r"\p{L}+", text)
-    return (language.language == "en" and bool(_AFTER_BARE_NUMBER.match(text, end))
-            and not regex.search(r"\p{Sc}|\p{L}\d|\d\p{L}", text) and not any(map(is_currency_code, words))
+    return (not regex.search(r"\p{Sc}|\p{L}\d|\d\p{L}", text) and not any(map(is_currency_code, words))
             and language.currency_words.isdisjoint(map(str.lower, words)))
 
 
@@ -62,13 +65,12 @@ def _mentions(text: str, sign: str, language: LocaleFacts) -> bool:
     return sign in text or sign in map(language.currencies.get, regex.findall(r"\p{L}+", text.lower()))
 
 
-def _code_beside(text: str, number: Span, language: LocaleFacts) -> str:
-    end = max(number.end, quantity_at(text, number.start, language))
-    found = _CODE_BEFORE.search(text, max(0, number.start - 5), number.start), _CODE_AFTER.match(text, end)
+def _code_beside(text: str, amount: Span) -> str:
+    found = _CODE_BEFORE.search(text, max(0, amount.start - 5), amount.start), _CODE_AFTER.match(text, amount.end)
     return next((code[1] for code in found if code and is_currency_code(code[1])), "")
 
 
-def _name_after(text: str, number: Span, language: LocaleFacts) -> str:
+def _name_after(text: str, amount: Span, language: LocaleFacts) -> str:
     """Such as "Franken" or "Swiss francs". Most could be any of several currencies, so it is not translated."""
-    found = _WORDS_AFTER.match(text, max(number.end, quantity_at(text, number.start, language)))
+    found = _WORDS_AFTER.match(text, amount.end)
     return " ".join(takewhile(lambda word: word.lower() in language.currency_words, found[1].split() if found else ()))

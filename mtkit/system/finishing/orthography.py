@@ -18,8 +18,13 @@ def respell(draft: Draft, language: str) -> None:
     elif language == "fr":
         words = [word for word in draft.words if word.text]
         for before, (mark, following) in zip(words, pairwise(words[1:]), strict=False):
-            is_drive = mark.text == ":" and len(before.text) == 1 and before.text.isupper()
-            is_name = mark.text == "!" and before.text[0].isupper() and f"{before.text}!" in source  # as "Yahoo!"
-            follows_word = (before.text[-1].isalnum() or before.text[-1] in ")]»%€$") and not (is_drive or is_name)
-            if mark.text in (":", ";", "?", "!") and not mark.fixed and follows_word and following.gap:
+            if not mark.fixed and following.gap and _is_spaced_in_french(mark.text, before.text, source):
                 mark.gap = mark.gap or " "
+
+
+def _is_spaced_in_french(mark: str, before: str, source: str) -> bool:
+    if mark not in (":", ";", "?", "!"):
+        return False
+    is_drive = mark == ":" and len(before) == 1 and before.isupper()
+    is_name = mark == "!" and before[0].isupper() and f"{before}!" in source  # as "Yahoo!"
+    return (before[-1].isalnum() or before[-1] in ")]»%€$") and not (is_drive or is_name)
