@@ -62,6 +62,8 @@ WORD_OR_MARK = rf"{_WORD}+|\S\p{{M}}*"
 
 NO_BREAK_SPACES = "\u00a0\u2007\u2009\u202f"
 FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+MINUS_SIGNS = "-−–"  # Typesetters use the en dash for one.
+MINUS = rf"(?<![^\s(\[])(?<![\d%]\s)[{MINUS_SIGNS}]"  # and not the dash of a range
 NUMBER = rf"(?:(?<![^\s(\[])[-+−])?\d+(?:[.,:/٫٬–-]\d+|['’{NO_BREAK_SPACES}]\d{{3}}(?!\d))*"
 RANGE_JOINT = r"(?: ?(?:[-–—~～〜至到]|から|부터) ?| (?:to|until|till|bis|à|a[lu]?|até|tot|až|do|до|по|إلى|تا|से|ถึง) )"
 

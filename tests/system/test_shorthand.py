@@ -19,6 +19,9 @@ from mtkit.text.spans import edited
     ("Open Mon.-Thurs. and Sat/Sun.", "Open Monday-Thursday and Saturday/Sunday."),
     ("It ends on Tue., Jan. 5.", "It ends on Tuesday, Jan. 5."),
     ("We meet on Wed. or next Thu.", "We meet on Wednesday or next Thursday."),
+    ("No. of guests, and the no. of beds", "Number of guests, and the number of beds"),
+    ("The govt. dept. wrote to the Dept.", "The government department wrote to the Department."),
+    ("It fell to minus 20 from 10 minus 5.", "It fell to -20 from 10 minus 5."),
     ("Open Sat. 10am to 4pm", "Open Saturday 10am to 4pm"),
 ])
 def test_what_is_spelt_out(short, spelt):
@@ -29,7 +32,7 @@ def test_what_is_spelt_out(short, spelt):
     "He came 2 in high school, 5 in long jump, and 1 in 10 failed.", "We let 5 in.", "A 2in1 at 5 mi/h, 5 mg/day",
     "logs/2020/day/a", "VAT incl.", "See a/w/o b",
     "The Sun, 5 May 2020", "Baltimore Sun, 5 May", "Thu is on Mon Ami.", "Model B2 mi",
-    "A torque of 25 ft lbs",
+    "A torque of 25 ft lbs", "no. of course not", "See dept.html or hr/dept/a",
 ])
 def test_what_only_looks_like_shorthand(text):
     assert not list(spelt_shorthand(text))

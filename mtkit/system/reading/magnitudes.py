@@ -10,9 +10,11 @@ from mtkit.text.spans import Edit, Span
 _WORDS = {"m": "million", "b": "billion", "t": "trillion"}
 _PRICE = rf"(?:\p{{Sc}}|\b{CURRENCY_CODE}) ?\d[\d.,]{{0,9}}(?:[-–][\d.,]{{1,9}})?"
 # A single letter is also a metre, a size or a molar solution, unless money or people are being counted.
+_COUNTED = ("euros|dollars|pounds|people|users|views|viewers|customers|jobs|downloads|followers|subscribers|shares"
+            "|in (?:assets|revenue|sales|funding|debt|cash)")
 _SHORT = regex.compile(
     rf"(?<=\d)(?: ?(?:bn|bln|mln|trn)|(?<={_PRICE})(?:(?i:m[mn]?|bn?|tn?)| (?:mn?|tn))"
-    r"|(?i:mn?)(?= (?:euros|dollars|pounds|people|users|views|viewers|customers|jobs)\b))(?![\w&'’]|-shirt)"
+    rf"|(?:(?i:mn?)|B)(?= (?:{_COUNTED})\b))(?![\w&'’]|-shirt)"
 )
 
 

@@ -7,7 +7,8 @@ import regex
 from mtkit.text.patterns import FRACTIONS
 from mtkit.text.spans import Edit, Span
 
-_WORDS = {"w/o": "without", "w/": "with", "b/c": "because", "excl": "excluding", "incl": "including"}
+_WORDS = {"w/o": "without", "w/": "with", "b/c": "because", "excl": "excluding", "incl": "including", "no": "number",
+          "govt": "government", "dept": "department"}
 # A model copies other symbols, such as "tbsp" and "qt", more faithfully than it translates their names.
 _UNITS = {"in": "inch", "ft": "foot", "yd": "yard", "mi": "mile", "wk": "week", "mo": "month"}
 _PERIODS = {"hr": "hour", "wk": "week", "mo": "month", "yr": "year"}
@@ -15,7 +16,9 @@ _PLURALS = {"inch": "inches", "foot": "feet"}
 _DAYS = {day[:3]: day for day in ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")}
 
 _OWN_STOP = r"(?:\.(?= [\p{Ll}\d(]| ?[,;:/–-]))?"  # Any other may end the sentence.
-_WORD = regex.compile(r"(?<![\w/])(?:(?P<word>[Ww]/o|[Ww]/|b/c)(?= \w)|(?P<word>[Ee]xcl|[Ii]ncl)\.?(?= \w))")
+_WORD = regex.compile(r"(?<![\w/])(?:(?P<word>[Ww]/o|[Ww]/|b/c)(?= \w)|(?P<word>[Ee]xcl|[Ii]ncl)\.?(?= \w)"
+                      r"|(?P<word>[Nn]o)\.(?= of (?!course))"
+                      rf"|(?P<word>[Gg]ovt|[Dd]ept)(?![\w/]|\.\w){_OWN_STOP})")
 _INCHES = (r"(?<!\s)in|(?<=sq\.? |x ?[\d.]{1,9} )in(?! \w)|in(?=\. ?[\p{Ll},;(])"  # and not the preposition
            r"|in(?= (?:wide|long|tall|high|thick|deep)(?: ?[.,;)]|$| (?:and|by|or)\b))")
 _UNIT = regex.compile(
@@ -24,6 +27,8 @@ _UNIT = regex.compile(
 )
 _RATE = regex.compile(r"(?<=(?<![\w/.,])[\d.,]{0,20}\d[kK]?)/(?P<period>hr|wk|mo|yr|hour|day|night|week|month|year)"
                       rf"(?![\w/-]){_OWN_STOP}")
+# In French it would become "moins de", which is "less than". After a noun or a number it is a subtraction.
+_MINUS = regex.compile(r"(?<=\b(?:is|was|are|were|to|at|of|from|about|around|between|below|as) )minus (?=\d)")
 _DAY = r"(?:Mon|Tues?|Wed|Thu(?:rs?)?|Fri|Sat|Sun)\b"
 _BETWEEN_DAYS = r"\.?(?: ?[-–/&,] ?| (?:to|through|and|or) )"
 _DATE_OR_TIME = r"\.?,? (?:\d|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d)"
@@ -47,5 +52,6 @@ def spelt_shorthand(text: str) -> Iterator[Edit]:
         yield Edit(Span(*short.span()), " " * (not short["gap"]) + "square " * bool(short["square"]) + name)
     for short in _RATE.finditer(text):
         yield Edit(Span(*short.span()), f" per {_PERIODS.get(short['period'], short['period'])}")
+    yield from (Edit(Span(*word.span()), "-") for word in _MINUS.finditer(text))
     for short in _SHORT_DAY.finditer(text):
         yield Edit(Span(*short.span()), _DAYS[short[0][:3]])

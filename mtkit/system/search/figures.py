@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import regex
 
-from mtkit.system.spans.locales import LocaleFacts
+from mtkit.system.spans.locales import LocaleFacts, codes_for_sign
 from mtkit.system.spans.numbers import FIGURE, scaled_value, value_of
 from mtkit.text.moses_escapes import unescape
 from mtkit.text.written import spans_of, text_of
@@ -46,11 +46,13 @@ def regrouped(figure: str, tokens: Sequence[str]) -> range | None:
                  if groups and _GROUP_MARK.split(token) == groups), None)
 
 
-def with_sign_before(figure: range, tokens: Sequence[str]) -> range:
-    """Unless that sign follows another figure, and so is its."""
+def with_sign_before(figure: range, tokens: Sequence[str], form: str) -> range:
+    """Unless that sign follows another figure, and so is its. The `form` may give it a country, as "US$5" does."""
     before = ["", "", *tokens[: figure.start]]
-    is_own = _SIGN.fullmatch(before[-1]) and not before[-2][:1].isdecimal()
-    return range(figure.start - bool(is_own), figure.stop)
+    if not _SIGN.fullmatch(before[-1]) or before[-2][:1].isdecimal():
+        return figure
+    has_country = before[-2].isupper() and form.startswith(before[-2] + before[-1])
+    return range(figure.start - 1 - has_country, figure.stop)
 
 
 def with_symbols(amount: range, tokens: Sequence[str], source: Sequence[str]) -> range:
@@ -63,20 +65,25 @@ def with_symbols(amount: range, tokens: Sequence[str], source: Sequence[str]) ->
     return range(start, stop)
 
 
+def end_of_magnitude(start: int, tokens: Sequence[str], language: LocaleFacts) -> int:
+    """Past a word such as "million" or "Mio.", or those of Romanian's "20 de milioane" and German's "5-Millionen-"."""
+    first, second, *_ = [*tokens[start : start + 2], "", ""]
+    if first in ("de", "-") and second in language.magnitudes:
+        return start + 2
+    if first in language.magnitudes:
+        return start + 1
+    return start + 1 + (second == ".") if first in language.short_magnitudes else start
+
+
 def sign_after(figure: range, tokens: Sequence[str], linked: Collection[int], language: LocaleFacts) -> range:
     """The "%", "Prozent" or "US-Dollar" of an amount, past any word such as "million" or the hyphen of a compound.
 
     `linked` are the tokens that translate the source's sign or unit.
     """
-    start = figure.stop
-    if list(tokens[start : start + 1]) == ["de"] and "".join(tokens[start + 1 : start + 2]) in language.magnitudes:
-        start += 1  # Romanian's "20 de milioane"
-    if (word := "".join(tokens[start : start + 1])) in language.magnitudes:
-        start += 1
-    elif word == "-" and "".join(tokens[start + 1 : start + 2]).lower() in language.currencies:
+    start = end_of_magnitude(figure.stop, tokens, language)
+    hyphen, name, *_ = [*tokens[start : start + 2], "", ""]
+    if hyphen == "-" and name.lower() in language.currencies:
         return range(start + 1, start + 2)
-    elif word in language.short_magnitudes:
-        start += 1 + (list(tokens[start + 1 : start + 2]) == ["."])
     if name := _currency_at(start, tokens, language):
         return name
     for size in range(LONGEST_SIGN, 0, -1):
@@ -87,6 +94,18 @@ def sign_after(figure: range, tokens: Sequence[str], linked: Collection[int], la
         if is_sign or is_word and (start + size - 1 in linked or own[-1].lower() in language.currencies):
             return range(start, start + size)
     return range(0)
+
+
+def with_country(own: range, tokens: Sequence[str], sign: str, language: LocaleFacts) -> tuple[range, bool]:
+    """A model's `own` currency with any country after it, as in "$ CAN", and whether that spells out `sign`."""
+    codes = codes_for_sign(sign) if len(sign) > 1 else []
+    names = tuple(_spaceless(name) for code in codes for name in language.currency_names(code))
+    for stop in range(own.stop, own.stop + LONGEST_CURRENCY + 1) if names else ():
+        if _spaceless("".join(tokens[own.start : stop])).endswith(names):
+            return range(own.start, stop), True
+    country = "".join(tokens[own.stop : own.stop + 1])
+    has_country = len(sign) > 1 and country.isupper() and len(country) <= LONGEST_SIGN and country[0] == sign[0]
+    return range(own.start, own.stop + has_country), False
 
 
 def unit_after(figure: range, tokens: Sequence[str], language: LocaleFacts) -> range:
@@ -121,6 +140,10 @@ def french_percents(tokens: Sequence[str], source: str) -> Iterator[range]:
         following = "".join(tokens[stop : stop + 1])
         if stop > start and following != "cent":
             yield range(start, stop + (following == "100"))
+
+
+def _spaceless(name: str) -> str:
+    return "".join(filter(str.isalpha, name.lower()))
 
 
 def currency_name(tokens: Sequence[str]) -> str:

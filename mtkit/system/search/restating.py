@@ -20,7 +20,7 @@ DECADES_IN_FULL = frozenset({"en", "de", "fr", "es", "pt", "nl", "ja"})  # These
 
 _FULL_DECADE = regex.compile(r"19\d0")
 _PLAIN_TIME = regex.compile(r"(\d\d?)[.:](\d\d)")
-_END = r"(?P<end>\d+(?:[.,]\d+)*+)"
+_END = rf"(?P<end>(?:{patterns.MINUS})?\d+(?:[.,]\d+)*+)"
 _RANGE = regex.compile(rf"(?<!\d[.,:/–-]?)(?:{_END}(?:{patterns.RANGE_JOINT}| (?:and|und|et|y|e) ){_END}"
                        r"|(?![01]?\d:[0-5]\d|2[0-4]:[0-5]\d)(?P<end>\d+):(?P<end>\d+))(?![.,:/–-]?\d)")
 _KEPT_RANGE = regex.compile(r"\d[-–:]\d")
@@ -54,7 +54,8 @@ def stands_for(parts: Sequence[Restated], number: Span, source: str, target: str
     """Whether they leave nothing of a kept span but dashes, a "pm", or a sign that the translation has nearby."""
     taken = {position for part in parts for position in range(*part.source)}
     rest = "".join(source[place] for place in range(*number) if place not in taken).strip()
-    if not parts or _BESIDE_FIGURES.fullmatch(rest) and source[number.start] != "-":
+    has_lost_minus = source[number.start] in patterns.MINUS_SIGNS and number.start not in taken
+    if not parts or _BESIDE_FIGURES.fullmatch(rest) and not has_lost_minus:
         return bool(parts)
     sign = regex.escape(rest)
     return not rest[0].isdecimal() and (
@@ -78,8 +79,10 @@ def _readings(text: str, language: LocaleFacts, times: Sequence[Time], other_sid
 def _ranges(text: str, language: LocaleFacts) -> Iterator[Reading]:
     """Such as "10-15" and "10 à 15". A score is read as one, so German may write "3:1" for "3-1"."""
     for match in _RANGE.finditer(text):
-        ends = tuple(value_of(figure, language) for figure in match.captures("end"))
-        yield from [Reading(Span(*match.span()), ends, True)] * (None not in ends)
+        figures = match.captures("end")
+        values = tuple(value_of(figure.lstrip(patterns.MINUS_SIGNS), language) for figure in figures)
+        signs = tuple(figure[0] in patterns.MINUS_SIGNS for figure in figures)
+        yield from [Reading(Span(*match.span()), (values, signs), True)] * (None not in values)
 
 
 def _paired(

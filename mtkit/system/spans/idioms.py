@@ -20,12 +20,18 @@ _SYNONYMS = [regex.compile(rf"(?i)(?<![\w./])(?:{phrases})(?![\w/]|\.\d)") for p
     rf"{_ALL_WEEK}|(?:7|seven|sieben|siete)(?= (?:days|Tage|días))",
 )]
 _NUMBER = r"(?P<number>\d+)(?![.,]?\d)"
+_MORE_THAN = "over|above|more than|über|mehr als|plus de|más de|peste"
+_AT_LEAST = "at least|mindestens|ab|au moins|al menos|cel pu[țţ]in"
 # A number with a sign, and the same with a word in the sign's place.
 _SIGNS_AND_WORDS = [(regex.compile(signed), regex.compile(rf"(?i)(?=\d){worded}")) for signed, worded in (
     (rf"(?:[№#]|(?<=\b[nN])°) ?{_NUMBER}", rf"(?<=(?:\bn[or]\.?|\bn[°º]|\bn[uú]m\w*\.?|№) ?){_NUMBER}"),
     (rf"§ ?{_NUMBER}", rf"(?<=\b(?:sec|para|art)\w*\.? ){_NUMBER}"),
     (rf"[~≈] ?{_NUMBER}", rf"(?<=\b(?:about|around|approx\w*\.?|ca\.|etwa|rund|ungefähr|environ|unos) ){_NUMBER}"),
-    (rf"(?<![\d.,]){_NUMBER}\+", rf"(?<=\b(?:over|more than|über|mehr als|ab|plus de|más de) ){_NUMBER}"),
+    (rf"(?<![\d.,]){_NUMBER}\+", rf"(?<=\b(?:{_MORE_THAN}|{_AT_LEAST}) ){_NUMBER}"),
+    (rf"> ?{_NUMBER}", rf"(?<=\b(?:{_MORE_THAN}) ){_NUMBER}"),
+    (rf"(?:≥|>=) ?{_NUMBER}", rf"(?<=\b(?:{_AT_LEAST}) ){_NUMBER}"),
+    (rf"< ?{_NUMBER}", rf"(?<=\b(?:under|below|(?:less|fewer) than|unter|weniger als|m(?:oin|eno)s de|sub) ){_NUMBER}"),
+    (rf"(?:≤|<=) ?{_NUMBER}", rf"(?<=\b(?:at most|up to|höchstens|maximal|bis zu|au plus|hasta|cel mult) ){_NUMBER}"),
     (rf"(?<![\d.,]){_NUMBER}°(?! ?[CF]\b)", rf"(?<![\d.,]){_NUMBER}(?=(?:st|nd|rd|th)\b)"),  # Italian's "3° piano"
 )]
 _ONE_HALF = regex.compile(r"(?<![\d/]|\d )1/2(?![\d/])")

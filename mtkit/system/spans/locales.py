@@ -73,12 +73,9 @@ class LocaleFacts:
     @cached_property
     def currencies(self) -> dict[str, str]:
         """From a currency's code, and the first and last words of its names, in lower case, to its sign."""
-        from babel.numbers import get_currency_name
-
         signs = {code.lower(): sign for code, sign in _CURRENCY_SIGNS.items()}
-        for code, sign in _CURRENCY_SIGNS.items() if self._locale else ():
-            names = (get_currency_name(code, count, self._locale) for count in (None, 1, 2, 5, 100))
-            signs |= {word.lower(): sign for words in map(_LETTERS.findall, names)
+        for code, sign in _CURRENCY_SIGNS.items():
+            signs |= {word: sign for words in map(_LETTERS.findall, self.currency_names(code))
                       for word in (words[0], words[-1]) if len(word) > 2}
         return signs
 
@@ -93,10 +90,13 @@ class LocaleFacts:
 
     def words_for_currency(self, code: str) -> set[str]:
         """Those of its names, in lower case."""
+        return {word for name in self.currency_names(code) for word in _LETTERS.findall(name)}
+
+    def currency_names(self, code: str) -> list[str]:
+        """In the singular and the plurals, in lower case."""
         from babel.numbers import get_currency_name
 
-        names = (get_currency_name(code, count, self._locale) for count in (None, 1, 2, 5) if self._locale)
-        return {word.lower() for name in names for word in _LETTERS.findall(name)}
+        return [get_currency_name(code, count, self._locale).lower() for count in (None, 1, 2, 5, 100) if self._locale]
 
     @cached_property
     def unspaced_currencies(self) -> dict[str, str]:
@@ -136,7 +136,7 @@ class LocaleFacts:
         """The first word of each unit's name, in lower case."""
         widths = (width for unit in self._unit_patterns.values() for width in unit.values())
         words = (_LETTERS.search(pattern) for width in widths for pattern in _strings(width))
-        names = frozenset(word[0].lower() for word in words if word) - {"at", "in", "per", "to"}
+        names = frozenset(word[0].lower() for word in words if word) - {"at", "in", "of", "per", "to"}
         return names | {name.replace("ter", "tre") for name in names if self.language == "en"}  # metres, litres
 
     @cached_property
@@ -183,6 +183,17 @@ class LocaleFacts:
 @cache
 def facts_of(language: str) -> LocaleFacts:
     return LocaleFacts(language)
+
+
+def codes_for_sign(sign: str) -> list[str]:
+    """Of the large currencies: all the dollars for "$", and only CAD for "C$"."""
+    return [code for code in _CURRENCIES_BY_SIGN.get(sign[-1], "").split() if code.startswith(sign[:-1])]
+
+
+def is_currency_code(word: str) -> bool:
+    from babel.numbers import is_currency
+
+    return word.isupper() and is_currency(word) and word not in ("PHP", "ALL", "TOP", "TRY", "CUP")
 
 
 def _strings(value: Any) -> Iterator[str]:

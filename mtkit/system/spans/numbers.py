@@ -11,9 +11,9 @@ from functools import cache
 import regex
 
 from mtkit.system.spans.kept import NUMBER, Fixed
+from mtkit.system.spans.labels import ADDRESS, is_label, with_product
 from mtkit.system.spans.locales import LocaleFacts, facts_of
 from mtkit.text import patterns
-from mtkit.text.spans import Span
 
 MYRIADS = frozenset({"zh", "yue", "ja", "ko"})  # These count in ten thousands, so "33 万" is not "33 million".
 # These write months or counts with digits where others have a word.
@@ -22,43 +22,16 @@ SPACES = f" {patterns.NO_BREAK_SPACES}"
 LONGEST_NUMBER = 100  # characters
 
 FIGURE = regex.compile(rf"\.?\d+(?:[.,:/'’]\d+|[{SPACES}]\d{{3}}(?!\d))*")
+# Each side of a ratio, such as 1:50,000 or 4.5/5, but not the address of 192.168.100.200/24 or the verses of 3:16,17.
+_TERM = regex.compile(rf"(?:{ADDRESS.pattern}(?=[:/])|(?<=\d:)\d\d?,\d\d?(?!\d))(*SKIP)(*FAIL)|"
+                      + FIGURE.pattern.replace(":/", ""))
 _NO_CENTS = regex.compile(r"(?<=\d),[-–—]{1,2}(?!\d)")
 _SPACE_BEFORE_PERCENT = regex.compile(r"(?<=\d)\s(?=%)")
 _DASHES = regex.compile(r"[-–]")
-_ADDRESS = regex.compile(r"(?:(?:1?\d?\d|2[0-5]\d)\.){3}(?:1\d\d|2[0-5]\d)")
 _ABBREVIATION = regex.compile(r"(?|\s?(\p{L}{2,4})|(\p{L}))(?!\p{L})")  # One letter apart is a unit.
 _END_OF_RANGE = regex.compile(rf"{patterns.RANGE_JOINT}(?P<figure>{FIGURE.pattern})")
-_SIGN = regex.compile(r"[\p{Sc}%‰°]")
-_TIME = regex.compile(r"(?:[01]?\d|2[0-4])\.[0-5]\d")
-_BEFORE_TIME = regex.compile(r"(?ri)\b(?:at(?: about| around)?|until|till|before) $")
-_DAY_AND_MONTH = regex.compile(r"(?<=\b(?i:on|dated|\w{3,6}day,?) )(?:[0-2]?\d|3[01])\.(?:0[1-9]|1[0-2])")
-_HOURS = regex.compile(rf"(?<![\d.])({_TIME.pattern})(?: ?[-–] ?| (?:to|and|until|till) )({_TIME.pattern})(?!\.?\d)")
-_TIMETABLE = regex.compile(r"(?i)\b(?:open\w*|hours|hrs|daily|(?:mon|tues|wednes|thurs|fri|satur|sun|week|to)days?"
-                           r"|tomorrow|morning|afternoon|evening|[ap]\.?m)\b")
-_WORD_BEFORE = regex.compile(r"(?r)(?<earlier>\w[^\w.!?:]{1,3})?(?<word>[\p{L}§]++)[\d+]*\.?\s?$")
-_WORD_AFTER = regex.compile(r"[\s-]?(\p{L}+(?:\.m\b|'clock)?)")
 _ENDS_PHRASE = regex.compile(r"\s?(?:[.,;:!?)]|$)| (?:and|or|but|in|on|is|was|has|had)\b")
 _IN_LIST = regex.compile(r"\s?[,–-]?\s?(?:\p{L}{1,7}\s)?")
-# Only a decimal point is ambiguous in this way, so these are English.
-LABELS = frozenset({
-    "v", "ver", "version", "release", "build", "revision", "rev", "update", "patch", "kernel", "firmware", "api",
-    "sdk", "section", "subsection", "sec", "chapter", "ch", "paragraph", "para", "clause", "article", "art", "annex",
-    "appendix", "figure", "fig", "table", "equation", "eq", "exercise", "step", "item", "rule", "part", "task",
-    "theorem", "lemma", "question", "page", "§", "§§",
-})
-PRODUCTS = frozenset({
-    "python", "java", "ruby", "perl", "php", "node", "linux", "ubuntu", "debian", "windows", "android", "ios",
-    "macos", "gcc",
-})
-# For a system that cannot tell which words are common.
-BEFORE_QUANTITIES = frozenset({
-    "a", "an", "the", "about", "around", "almost", "nearly", "only", "just", "over", "under", "some", "approximately",
-    "approx", "roughly", "exactly", "another", "add", "use", "at", "by", "for", "from", "in", "of", "on", "to",
-    "with", "between", "after", "within", "above", "below", "all", "these", "those", "take", "pay", "wait", "total",
-})
-NATIONALITY_ENDINGS = ("an", "ese", "ish", "anic")  # Such a word has a capital, but names no product.
-CLOCK_WORDS = frozenset({"am", "pm", "a.m", "p.m", "o'clock", "gmt", "utc", "bst", "cet", "est", "uhr", "noon",
-                         "midday", "midnight"})
 
 
 class NumberStyle:
@@ -88,15 +61,13 @@ class NumberStyle:
             value = value_of(scaled[0], self.source)
             if value is not None and len(FIGURE.findall(number)) == len(scaled.captures("figure")):
                 return number[: scaled.start()] + self._written(value) + number[scaled.end() :]
-        if len(_DASHES.findall(number.lstrip("-"))) > 1 and "," not in number:  # a date or a code
+        dashes = _DASHES.findall(number.lstrip(patterns.MINUS_SIGNS))
+        if len(dashes) > 1 and "," not in number and not number[-1].isalpha():  # a date or a code
             return number
-        return FIGURE.sub(lambda figure: self._exchanged(figure[0]), number)
+        return _TERM.sub(lambda term: self._exchanged(term[0]), number)
 
     def with_forms(self, text: str, fixed: Sequence[Fixed], is_common: Callable[[str], bool]) -> list[Fixed]:
-        """The spans of a text, with each quantity's form in the target language.
-
-        `is_common` says whether a word is usually in lower case, and so no name if it starts a sentence.
-        """
+        """The spans of a text, with each quantity's form in the target language."""
         result, label_end, series = list[Fixed](), -100, None
         for item in fixed:
             if item.kind == NUMBER and not item.forms[0].isascii():
@@ -105,9 +76,9 @@ class NumberStyle:
                 goes_on = item.span.start - label_end < 12 and _IN_LIST.fullmatch(text, label_end, item.span.start)
                 # As the 2.9 of "Version 2.10 replaces 2.9".
                 is_sibling = item.forms[0].partition(".")[0] == series and _ENDS_PHRASE.match(text, item.span.end)
-                if self._is_label(text, item, bool(goes_on or is_sibling), is_common):
+                if is_label(text, item, self.source, bool(goes_on or is_sibling), is_common):
                     label_end, series = item.span.end, item.forms[0].partition(".")[0]
-                    item = _with_product(text, item, result[-1].span.end if result else 0)
+                    item = with_product(text, item, result[-1].span.end if result else 0)
                 else:
                     item = item._replace(forms=[self.localized(item.forms[0])])
             result.append(item)
@@ -120,29 +91,6 @@ class NumberStyle:
         decimal, group = self.source.separators or (".", ",")
         marks = {"٫": decimal, "٬": group, "．": decimal, "，": group, "％": "%", "٪": "%"}
         return "".join(str(int(sign)) if sign.isdecimal() else marks.get(sign, sign) for sign in number)
-
-    def _is_label(self, text: str, item: Fixed, follows_label: bool, is_common: Callable[[str], bool]) -> bool:
-        number, (start, end) = item.forms[0], item.span
-        if number.lower().replace(".", "").endswith(("am", "pm")):
-            return True
-        if "." not in number or _SIGN.search(number) or any(map(str.isalpha, number)):
-            return False
-        before, after = _WORD_BEFORE.search(text, max(0, start - 40), start), _WORD_AFTER.match(text, end)
-        word, following = before["word"] if before else "", after[1].lower() if after else ""
-        if word.lower() in LABELS | PRODUCTS or word.lower().removesuffix("s") in LABELS or following in CLOCK_WORDS:
-            return True
-        if _ADDRESS.fullmatch(number) and following not in self.source.units:
-            return True
-        if not self.source.separators or self.source.separators[0] != "." or regex.search(r",\d", number):
-            return False
-        if following in self.source.units or following in self.source.magnitudes:
-            return False
-        if follows_label or _is_time(text, item.span) or _DAY_AND_MONTH.fullmatch(text, start, end):
-            return True
-        if before and not before["earlier"] and is_common(word) or word.endswith(NATIONALITY_ENDINGS):
-            return False
-        is_name = word != word.lower() and word.lower() not in BEFORE_QUANTITIES and not is_currency_code(word)
-        return is_name and not regex.search(r"\.\d{3}$", number) and not text.isupper()
 
     def _exchanged(self, figure: str) -> str:
         if not (figure.replace(" ", "")[:1].isascii() and self.source.separators and self.target.separators):
@@ -213,33 +161,6 @@ def quantity_at(text: str, position: int, facts: LocaleFacts) -> int:
     """Where the figure that starts here ends, with any word such as "million"."""
     match = _scaled(facts).match(text, position)
     return match.end() if match else position
-
-
-def _is_time(text: str, span: Span) -> bool:
-    """Of a number without a unit. "From 9.00 to 17.30" could be prices, so it also needs a word of a timetable."""
-    if not _TIME.match(text, *span):
-        return False
-    if regex.match(r"0\d", text[slice(*span)]) or _BEFORE_TIME.search(text, max(0, span.start - 12), span.start):
-        return True
-    hours = _HOURS.match(text, span.start)
-    if not hours or any(time[-2:] not in ("00", "15", "30", "45") for time in hours.groups()):
-        return False
-    return bool(_TIMETABLE.search(text, max(0, span.start - 30), hours.end() + 20))
-
-
-def _with_product(text: str, version: Fixed, floor: int) -> Fixed:
-    """A model would translate the "Windows" of "Windows 8.1", or move it away."""
-    before = _WORD_BEFORE.search(text, max(floor, version.span.start - 40), version.span.start)
-    if not before or before["word"].lower() not in PRODUCTS:
-        return version
-    span = Span(before.start("word"), version.span.end)
-    return Fixed(span, "identifier", [text[span.start : span.end]])
-
-
-def is_currency_code(word: str) -> bool:
-    from babel.numbers import is_currency
-
-    return word.isupper() and is_currency(word) and word not in ("PHP", "ALL", "TOP", "TRY", "CUP")
 
 
 @cache

@@ -21,7 +21,10 @@ _WITHIN_RANGE = regex.compile(r"(?<=\d ?)(?:～ ?\d|~[\d.,]+ ?[\p{Han}\p{Hangul}
 _BEFORE_PLACEHOLDER = regex.compile(r"(?ra)(?:[\w./]{0,40}[A-Za-z0-9][_=.]|\b[A-Za-z0-9]{1,2}|(?<![\w-])[-./]+)$")
 _AFTER_PLACEHOLDER = regex.compile(r"(?:[_.][a-z0-9]\w*+)++|[A-Za-z]{1,2}\b|[-/]++(?!\w)")
 _BETWEEN_PLACEHOLDERS = regex.compile(r"[^\w\s]{0,4}[A-Za-z]?[^\w\s]{0,4}|\s(?:[-–—/x×:]|--)\s")
-_BEFORE_AMOUNT = regex.compile(r"(?r)(?:(?:\b[A-Z]{1,3})?\p{Sc}\s?|(?<![\w.])\.|(?<!\w)%)$")
+_BEFORE_AMOUNT = regex.compile(
+    rf"(?r)(?:(?:{patterns.MINUS})?(?:(?:\b[A-Z]{{1,3}})?\p{{Sc}}(?:\s|[{patterns.MINUS_SIGNS}])?|(?<![\w.])\.)"
+    rf"|{patterns.MINUS}|(?<!\w)%)$"
+)
 _AFTER_AMOUNT = regex.compile(
     r"""\s?(?:[%‰％٪](?!\w)|\p{Sc}(?!\s?\d)|°(?:\s?[CF]\b)?)|["'](?!\w)|[″′]"""
 )
@@ -68,7 +71,7 @@ def with_affixes(text: str, fixed: Sequence[Fixed], numbers: NumberStyle) -> lis
             if numbers.regroups and not is_ordinal or _SPACED_GROUP.match(text, end) and numbers.groups_by_spaces:
                 end = max(end, quantity_at(text, start, numbers.source))
             end = _REST_OF_FIGURE.match(text, end).end()
-            before = _BEFORE_AMOUNT.search(text, max(floor, start - 5), start)
+            before = _BEFORE_AMOUNT.search(text, max(floor, start - 6), start)
             after = _AFTER_AMOUNT.match(text, end) or _UNIT.match(text, end)
             if not after and numbers.source.language == "en":
                 after = _HALF_OF_DAY.match(text, end)

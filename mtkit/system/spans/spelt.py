@@ -20,6 +20,8 @@ ENGLISH_IDIOMS = {1: ["once"], 2: ["twice"], 10: ["decade"], 12: ["dozen"], 14: 
                   24: ["round the clock", "around the clock"]}
 WORDS_FOR_ONE = {"ro": {"un", "o"}, "en": {"a", "an", "single", "per", "each", "every", "alone", "daily", "weekly",
                                            "monthly", "annual", "annually"}}
+MORE_WORDS_FOR_MINUS = {"en": ["negative"], "ja": ["マイナス", "氷点下", "零下"],
+                        "zh": ["零下", "负", "負"], "ko": ["영하"]}
 
 _NOT_LETTERS = regex.compile(r"[\W\u00ad]+")
 _ENGLISH_ORDINAL = regex.compile(r"(?i)\b[a-z]{3,5}(?:ty[- ](?:first|second|third|[a-z]{2,5}th)|teenth|tieth)\b")
@@ -77,6 +79,12 @@ class SpeltNumbers:
         """Where "thousand" inflects, for instance, `numbers` takes the parts of a large number for small ones."""
         return not any(value and 20 < value < number for number in (348, 2500, 64_000)
                        for text in self._spellings(number) for _, value in self.numbers(text))
+
+    def ends_in_minus(self, text: str) -> bool:
+        """Whether a number after it is negative. After "au moins" and "al menos" it is not."""
+        words = {spelt.split()[0] for spelt in self._spellings(-5) if " " in spelt}
+        words.update(MORE_WORDS_FOR_MINUS.get(self._language, ()))
+        return bool(words and regex.search(r"(?i)(?<!\p{LC}|\b(?:au|du|al|lo) )\L<words>\s?$", text, words=words))
 
     def value_at_start(self, word: str) -> int | None:
         """Of a word such as "sechzigjährig"."""
