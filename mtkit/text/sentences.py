@@ -50,6 +50,10 @@ _OPENS_SENTENCE = regex.compile(rf"\s+(?:A|I|{_OPENERS})\b")
 SURELY_OPENS = regex.compile(rf"\s+(?:{_OPENERS})\b")
 # A stop after these is that of an initial, or of a Thai abbreviation, since Thai has no full stop.
 _INITIAL = regex.compile(r"\p{Lu}|[\p{Arabic}\p{Hebrew}]|.*\p{Thai}")
+# This capital is a unit, or it labels something. A year may stand before an initial.
+_LABELLED = "vitamin|plan|group|appendix|annex|type|class|grade|category|option|section|part|column|drive|hepatitis"
+_NO_INITIAL = regex.compile(rf"(?r)(?:°\s?[CF]|(?<!\d)\d{{1,3}}\s?[ACKLNVW]|\b(?i:{_LABELLED}) [A-Z])$")
+_ANOTHER_INITIAL = regex.compile(r"\s+\p{Lu}\.")
 # The marks of a quotation may have been lifted before the words that say who spoke: 「…。」と語った.
 _QUOTATIVE = regex.compile(r"\s*(?:と[\p{Han}、]|って|(?:이?라고|이?라며|고|며) )")
 _GERMAN_ARTICLE = regex.compile(r"(?r)\b(?i:de[mnrs]|d(?:as|ie)|[ai]m|zu[mr]|vom|beim) \d{1,3}")
@@ -96,6 +100,8 @@ class SentenceSplitter:
             return False  # "der 131. Kilometer"
         if word in self._leading or word in self._trailing:
             return word in self._trailing and bool(_OPENS_SENTENCE.match(paragraph, end.end()))
+        if len(word) == 1 and _NO_INITIAL.search(paragraph, max(start, end.start() - 12), end.start()):
+            return not _ANOTHER_INITIAL.match(paragraph, end.end())
         # "U.S." and "Ph.D." are abbreviations, but "example.org." ends a sentence.
         is_address = "." in word and max(map(len, word.split("."))) > 3
         is_initials = "." in word and word.lower() not in _ALWAYS_GOING_ON or len(word) == 1 and word.isupper()

@@ -147,6 +147,15 @@ def test_a_letter_that_the_vocabulary_lacks_makes_the_commonest_word(t5_small):
     assert romanian.translate(["And then he left."]) == ["Și apoi a plecat."]
 
 
+def test_french_for_signs_subjects_and_capitals(t5_small):
+    french = Translator(t5_small, SearchSettings(source_language="en", target_language="fr", threads=1))
+    expected = {"The balance is -$1,250.50 today.": "Le solde est de -1\u202f250,50 $ aujourd'hui.",
+                "The ticket costs US$50.": "Le billet coûte 50 US$.",
+                "Re: Meeting on Monday": "Re: Réunion du lundi",
+                "Input/output error": "Erreur d'entrée et de sortie"}  # The model puts "3.1" before it.
+    assert french.translate(expected) == list(expected.values())
+
+
 def test_french_keeps_its_elisions_and_its_capital_a(t5_small):
     french = Translator(t5_small, SearchSettings(source_language="en", target_language="fr", threads=1))
     assert french.translate(["Go to timeline", "From today, prices rise."]) == [

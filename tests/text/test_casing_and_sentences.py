@@ -57,6 +57,7 @@ def test_undo(language, tokens, cased):
     ("de", "Am 3. Mai kam er, z. B. mit Dr. Ott.| „Gut.“| Ende."),
     ("de", "Offen Sa. 10–14 Uhr und am 3. Okt. 2020.| Siehe Tab. 2, z. Hd. Frau Ott.| Öffne einen Tab.| Es ist so."),
     ("en", "Open Sat. 10am to 2pm.| There he sat.| 20 people came."),
+    ("en", "Store below 25°C.| Use 100 W.| Take vitamin C.| See Appendix A.| In 1999 W. Smith met 3 C. S. Lewis fans."),
     ("de", "Es ist einfach so.| 20 Leute kamen."),
     ("fr", "Ouvert le sam. 10 h, dès le 3 janv. 2020.| Il aime la mer.| Elle aussi."),
     ("es", "Véase la fig. 3, art. 12.| Fin."),

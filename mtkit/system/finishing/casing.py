@@ -23,6 +23,14 @@ def follow_source_case(draft: Draft, language: str) -> None:
             first.text = capitalize(first.text, language)
 
 
+def keep_first_capital(draft: Draft, language: str) -> None:
+    """For a pretrained model, which has no truecaser. Its first word may also have been taken out."""
+    initial = next(filter(str.isalnum, draft.prepared.source.text), "")
+    first = next((word for word in draft.words if any(map(str.isalnum, word.text))), None)
+    if first and not first.fixed and initial.isupper():
+        first.text = capitalize(first.text, language)
+
+
 def _case_first_word(draft: Draft, language: str) -> None:
     """A fragment that starts in lower case stays so, and a term that starts a sentence gets a capital."""
     text = draft.prepared.source.text

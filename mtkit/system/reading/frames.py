@@ -23,6 +23,7 @@ _MAY_START_LINE = regex.compile(r"[\t\n\r\u2028\u2029\\;:]")  # a quick first te
 _LIST_MARK = regex.compile(
     r"[^\S\t\n\r]*+(?P<mark>"
     r"[•◦▪▫‣⁃●○■□►▶✓✔・]|(?:[·*–—-]|#{1,6}|\[[ xX]\]|(?:>+|\+)(?!\s*[\d.,]+\s*(?:\p{Ll}|\W|$)))(?=\s)"
+    r"|(?:R[Ee]|Fwd?|FWD?|AW|WG):(?=\s)"  # Mail programs know a reply by these.
     r"|[–—-](?=\p{Lu}(?:\p{Ll}| \p{Ll}))|>+(?=\p{L})"
     r"|(?:\d{1,3}|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\)(?=\s)|[(\[](?:\d{1,3}|[a-z]|[ivx]{2,4})[)\]](?=\s)"
     r"|(?:[a-z]|[ivx]{2,4}|[IVX]{2,4})\.(?=\s\p{L}[^.])|\d{1,2}(?:\.\d{1,2})+(?:\.(?=\s)|(?=\s+\p{Lu}(?:\p{Ll}| )))"

@@ -81,8 +81,8 @@ def sign_after(figure: range, tokens: Sequence[str], linked: Collection[int], la
     `linked` are the tokens that translate the source's sign or unit.
     """
     start = end_of_magnitude(figure.stop, tokens, language)
-    hyphen, name, *_ = [*tokens[start : start + 2], "", ""]
-    if hyphen == "-" and name.lower() in language.currencies:
+    hyphen, word, *_ = [*tokens[start : start + 2], "", ""]
+    if hyphen == "-" and word.lower() in language.currencies:
         return range(start + 1, start + 2)
     if name := _currency_at(start, tokens, language):
         return name

@@ -16,7 +16,7 @@ from mtkit.decoding.options import SearchOptions
 from mtkit.decoding.protocol import Decoder, Hypothesis
 from mtkit.formats.languages import base_language
 from mtkit.system.finishing import babble
-from mtkit.system.finishing.casing import follow_source_case
+from mtkit.system.finishing.casing import follow_source_case, keep_first_capital
 from mtkit.system.finishing.currencies import restore_currencies
 from mtkit.system.finishing.negation import LOST_NEGATION, has_lost_negation
 from mtkit.system.finishing.orthography import respell
@@ -153,6 +153,8 @@ class SentenceSearch:
                 respell(draft, self._language)
             keep_marks_at_placeholders(draft)
         has_numbers = audit(draft, self._keeper, self._language, self._numbers)
+        if self._model.reads_text:
+            keep_first_capital(draft, self._language)
         draft.faults += [CHANGED_NUMBER] * bool(self._values and changed_numbers(draft, self._values))
         return has_numbers
 
