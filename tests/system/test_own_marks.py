@@ -32,5 +32,23 @@ def test_a_right_translation_keeps_its_marks(translator, pair, source, written, 
     assert len(model.searches) == 1
 
 
+@pytest.mark.parametrize("pair, source, written", [
+    ("en-fr", "What happened next?", "Qu'est-ce qui s'est passé ensuite ?"),
+    ("en-fr", "You should apologize.", "Vous devez vous excuser."),
+    ("en-de", "Watch the road.", "Pass auf die Straße auf."),
+    ("de-en", "Tom war mein Urururgroßvater.", "Tom was my great-great-great-grandfather."),
+    ("de-en", "Tom ist der Freund eines Freundes von mir.", "Tom is a friend of a friend of mine."),
+    ("de-en", "Es regnete stundenlang.", "It rained for hours and hours."),
+    ("fr-en", "Pourquoi ?", "Why do I think this?"),
+])
+def test_a_fluent_model_keeps_the_words_that_it_repeats(translator, pair, source, written):
+    assert translator(Writing(written), *pair.split("-"), restore="cat").translate([source]) == [written]
+
+
+def test_its_real_loop_is_cut_to_one_copy(translator):
+    model = Writing("Es ist eine neue eine neue eine neue eine neue Brücke.")
+    assert translator(model).translate(["It is a new bridge for the town."]) == ["Es ist eine neue Brücke."]
+
+
 def test_a_loop_in_japanese_is_still_cut(translator):
     assert translator(Writing("犬が走る走る走る走る。"), "en", "ja").translate(["The dog runs."]) == ["犬が走る。"]

@@ -11,7 +11,9 @@ from mtkit.text.spans import between
 
 LOOP, TOO_LONG, TOO_SHORT = "repeats itself", "too long", "too short"
 MOST_TIMES_LONGER, SLACK = 2.5, 12  # letters; the slack lets a short word have a long translation
-LONGEST_UNIT = 8  # words
+LONGEST_UNIT, LONGEST_PHRASE = 8, 4  # words
+FLUENT_LETTERS = 5  # A shorter word is often a pronoun or an article.
+FLUENT_COPIES = 4  # of a phrase; people write "over and over and over again"
 LONGEST_DOUBLED = 4  # letters
 LONGEST_STUMP = 3  # letters
 STEM = 3  # letters; the translation of one word needs no two that start alike
@@ -25,9 +27,12 @@ _UNSPACED = regex.compile(f"[{patterns.UNSPACED}]")
 _SYLLABLES = regex.compile(r"[\p{Han}\p{Hangul}]")  # Each says as much as three letters.
 
 
-def faults(draft: Draft) -> list[str]:
+def faults(draft: Draft, is_pretrained: bool) -> list[str]:
+    """A pretrained model is fluent, and means it when it writes "nous nous" or "great-great-great-grandson"."""
     source, own = _free_source(draft), " ".join(word.text for word in draft.words if not word.fixed)
-    found = [LOOP] if _repeated(draft) or _STUTTER.search(own) and not _STUTTER.search(source) else []
+    copies, letters = (FLUENT_COPIES, FLUENT_LETTERS) if is_pretrained else (2, STEM)
+    repeats = _repeated(draft, copies) or _doubled(draft, SHORT_SOURCE, letters)
+    found = [LOOP] if repeats or _STUTTER.search(own) and not _STUTTER.search(source) else []
     source_size, size = _size(source), _size(own)
     if size > MOST_TIMES_LONGER * source_size + SLACK:
         found.append(TOO_LONG)
@@ -44,8 +49,8 @@ def is_copy(draft: Draft) -> bool:
 
 
 def cut_loops(draft: Draft) -> None:
-    """For when no search avoids them."""
-    while repeated := _repeated(draft):
+    """For when no search avoids them. A sentence may need a word twice: "Vous devez vous excuser"."""
+    while repeated := _repeated(draft) or _doubled(draft, 1, STEM):
         draft.repairs.append(f"took out {' '.join(draft.words[index].text for index in repeated)}")
         for index in repeated:
             draft.rewrite(draft.words[index], "")
@@ -65,29 +70,41 @@ def remove_stumps(draft: Draft, is_word: Callable[[str], bool]) -> None:
             draft.rewrite(following, "")
 
 
-def _repeated(draft: Draft) -> list[int]:
+def _doubled(draft: Draft, longest_source: int, letters: int) -> list[int]:
+    """The places of words of so many letters that come a second time in the translation of a short source."""
+    if len(source := WORD.findall(_free_source(draft).casefold())) > longest_source or len(set(source)) < len(source):
+        return []
+    places, keys = _keys(draft)
+    if _UNSPACED.search("".join(source + keys)):
+        return []
+    stems = [key[:letters] if len(source) == 1 else key for key in keys]
+    return [places[number] for number, stem in enumerate(stems)
+            if stem.isalpha() and len(stem) >= letters and stem in stems[:number]]
+
+
+def _repeated(draft: Draft, copies: int = 2) -> list[int]:
     """The places of words that say again what came just before, unless the source does so too."""
-    places = [index for index, word in enumerate(draft.words) if word.text]
-    keys = [draft.words[index].text.casefold() if not draft.words[index].fixed else f" {index}" for index in places]
-    if len(set(keys)) == len(keys) and len(draft.prepared.request.tokens) > 2:
+    places, keys = _keys(draft)
+    if len(set(keys)) == len(keys) or not (loop := _first_loop(keys, max(3, copies), copies)):
         return []
     source = WORD.findall(_free_source(draft).casefold())
-    if len(set(source)) == len(source) <= SHORT_SOURCE and not _UNSPACED.search("".join(source + keys)):
-        stems = [key[:STEM] if len(source) == 1 else key for key in keys]
-        return [place for number, (place, stem) in enumerate(zip(places, stems, strict=True))
-                if stem.isalpha() and len(stem) >= STEM and stem in stems[:number]]
-    if not (loop := _first_loop(keys)) or _first_loop(source, 2):
-        return []
     is_echoed = any(len(word) > STEM and word == later for word, later in zip(source, source[2:], strict=False))
-    if is_echoed and not _first_loop(keys[loop.start :]):  # "country to country"
+    if _first_loop(source, 2) or is_echoed and not _first_loop(keys[loop.start :]):  # "country to country"
         return []
     return [places[number] for number in loop]
 
 
-def _first_loop(words: Sequence[str], times_for_one: int = 3) -> range | None:
-    """The last copy of it. One word may come twice, as in German "die die"."""
+def _keys(draft: Draft) -> tuple[list[int], list[str]]:
+    """The places of the words with text, and what each is compared by. No two kept spans are equal."""
+    places = [index for index, word in enumerate(draft.words) if word.text]
+    return places, [f" {index}" if draft.words[index].fixed else draft.words[index].text.casefold() for index in places]
+
+
+def _first_loop(words: Sequence[str], times_for_one: int = 3, times_for_phrase: int = 2) -> range | None:
+    """All but its first copy. One word may come twice, as in German "die die"."""
     for size in range(1, LONGEST_UNIT + 1):
-        run, needed = 0, times_for_one - 1 if size == 1 else size
+        times = times_for_one if size == 1 else times_for_phrase if size <= LONGEST_PHRASE else 2
+        run, needed = 0, (times - 1) * size
         for index in range(size, len(words)):
             run = run + 1 if words[index] == words[index - size] else 0
             if run < needed or not WORD.search(unit := " ".join(words[index - size + 1 : index + 1])):
@@ -96,7 +113,8 @@ def _first_loop(words: Sequence[str], times_for_one: int = 3) -> range | None:
             may_be_word = size <= LONGEST_DOUBLED and all(map(_UNSPACED.fullmatch, regex.findall(r"\p{L}+", unit)))
             if not may_be_word:
                 return range(index - needed + 1, index + 1)
-            if run >= needed + size and words[index + 1 : index + 2] != words[index + 1 - size : index + 2 - size]:
+            goes_on = words[index + 1 : index + 2] == words[index + 1 - size : index + 2 - size]
+            if run >= max(needed, 2 * size) and not goes_on:
                 return range(index - run // size * size + 1, index + 1)
     return None
 

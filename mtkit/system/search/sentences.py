@@ -140,7 +140,8 @@ class SentenceSearch:
         if is_raw:
             if not self._model.reads_text:
                 own_words.remove_doubles(draft, is_exact=self._model.links == "exact")
-            draft.faults = babble.faults(draft) + [COPIED_QUOTATION] * copies_quotation(draft, draft.prepared.source)
+            draft.faults = babble.faults(draft, self._model.reads_text)
+            draft.faults += [COPIED_QUOTATION] * copies_quotation(draft, draft.prepared.source)
             draft.faults += [LOST_NEGATION] * has_lost_negation(draft, self._source_language, self._language)
             if babble.LOOP in draft.faults:
                 babble.cut_loops(draft)
