@@ -45,6 +45,13 @@ def test_a_fluent_model_keeps_the_words_that_it_repeats(translator, pair, source
     assert translator(Writing(written), *pair.split("-"), restore="cat").translate([source]) == [written]
 
 
+@pytest.mark.parametrize("language, source", [("ja", "電源を ON にする。"), ("zh", "请按POWER BUTTON开机。"),
+                                              ("ar", "اضغط على زر POWER ON الآن.")])
+def test_capitals_in_a_script_without_case_are_no_shouting(translator, language, source):
+    model = Writing("Turn the power on.")
+    assert translator(model, language, "en", restore="cat").translate([source]) == ["Turn the power on."]
+
+
 def test_its_real_loop_is_cut_to_one_copy(translator):
     model = Writing("Es ist eine neue eine neue eine neue eine neue Brücke.")
     assert translator(model).translate(["It is a new bridge for the town."]) == ["Es ist eine neue Brücke."]

@@ -18,6 +18,7 @@ LONGEST_SHORT_SENTENCE = 3  # words; a capital in one such as "Call Will." is th
 
 WORD = regex.compile(r"(?<![\p{L}\p{M}])[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\p{M}]*+(?:-[\p{Lu}\p{Ll}\p{M}]++)*")
 _LONG_WORD = re.compile(rf"[a-z] [a-zß-öø-ÿ]{{{LONGEST_MINOR_WORD + 1},}}+[ ,.]")
+_UNCASED = regex.compile(r"\p{Lo}")
 _CAPITALS = regex.compile(r"\p{Lu}[\p{Lu}\p{M}-]{2}")
 
 
@@ -42,7 +43,9 @@ def fold(text: str, fixed: Sequence[Fixed], known: KnownWords, quotations: Colle
     if not quotations and is_prose(text, fixed):
         return Casing()
     words = free_words(text, fixed)
-    if words and all(word[0].isupper() for word in words) and _is_shouting(words, known):
+    if len(_UNCASED.findall(text)) >= len(words):  # The capitals of 電源を ON にする are those of a borrowed word.
+        return Casing()
+    if all(word[0].isupper() for word in words) and _is_shouting(words, known):
         return Casing(_folded(text, words, known), is_shouted=True)
     # With only estimated counts, a short word such as RAN is more likely an acronym.
     shortest = LONGEST_MINOR_WORD + 1 if known.is_estimated else 0
