@@ -49,6 +49,7 @@ parts_files = $(NEURAL_SYSTEM_files)$(STATISTICAL_SYSTEM_files)
 parts_ready = $(if $(NEURAL_SYSTEM),,$(networks_ready)) $(if $(STATISTICAL_SYSTEM),,tuned-model) settings/parts
 features = $(foreach rank,$(ranks),--feature \
     $(call forward_name,$(rank))=neural:$(network_folder)$(word $(rank),$(network_names))) \
+    --feature Samples=samples:$(network_folder)$(firstword $(network_names)) \
     --feature Consensus=consensus --feature Words=length \
     --feature Links=align:aligner $(foreach arpa,$(language_models),--feature LM-$(basename $(arpa:.gz=))=lm:$(arpa)) \
     $(if $(uses_reverse),--feature Reverse=reverse:$(reverse_model)) \

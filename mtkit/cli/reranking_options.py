@@ -11,7 +11,7 @@ from mtkit.streams import UsageError
 def add_feature(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument("--feature", action="append", default=[], metavar="NAME=KIND:PATH",
                         help="add a feature; KIND is lm, neural, reverse, right-to-left, align, agreement, "
-                             "consensus or length (those two with no PATH), or a plug-in's name. "
+                             "samples, consensus or length (those two with no PATH), or a plug-in's name. "
                              "Repeat for several")
 
 

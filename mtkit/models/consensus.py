@@ -13,14 +13,15 @@ from mtkit.metrics.opening import DEFAULT_METRIC, open_metric
 ON_ONE_SENTENCE = MetricSettings(sentence_level=True, tokenize="none", smooth_method="add-k")
 
 
-def shared_ngrams(candidates: Sequence[Sequence[str]]) -> list[float]:
-    """How many of each one's n-grams, of up to four words, match the mean counts of them all (DeNero et al. 2009)."""
-    counts = [Counter(tuple(words[start : start + size]) for size in range(1, 5)
-                      for start in range(len(words) - size + 1)) for words in candidates]
-    totals = Counter[tuple[str, ...]]()
-    for own in counts:
-        totals.update(own)
-    return [sum(min(count, totals[ngram] / len(counts)) for ngram, count in own.items()) for own in counts]
+def shared_ngrams(candidates: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> list[float]:
+    """How many of each candidate's n-grams match the mean counts in the others (DeNero et al. 2009)."""
+    totals = Counter(ngram for words in others for ngram in _ngrams(words))
+    return [sum(min(count, totals[ngram] / len(others)) for ngram, count in Counter(_ngrams(words)).items())
+            for words in candidates]
+
+
+def _ngrams(words: Sequence[str]) -> list[tuple[str, ...]]:
+    return [tuple(words[start : start + size]) for size in range(1, 5) for start in range(len(words) - size + 1)]
 
 
 def sentence_metric(name: str = DEFAULT_METRIC, load: LoadOptions | None = None, **settings: Any) -> Metric:

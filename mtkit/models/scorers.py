@@ -19,6 +19,8 @@ from mtkit.streams import UsageError, UserError
 
 Targets = Sequence[Sequence[str]]
 
+SAMPLES, SAMPLED_PIECES = 12, 10  # Each piece is drawn among so many. On two dev sets, 24 samples gained no more.
+
 _NOTATION = re.compile(r"([\w.-]+)=([\w.-]+)(?::(.+))?", re.DOTALL)
 _WITHOUT_PATH = ("consensus", "length")
 
@@ -127,10 +129,34 @@ def _agreement(path: Path, load: LoadOptions) -> Measure:
 
 def _consensus(_path: Path, _load: LoadOptions) -> Measure:
     def values(requests: Sequence[Request], targets: Targets, _options: SearchOptions) -> list[tuple[float]]:
-        pools = groupby(zip(requests, targets, strict=True), key=lambda pair: id(pair[0]))
-        return [(value,) for _, pool in pools for value in shared_ngrams([target for _, target in pool])]
+        return [(value,) for _, pool in _pools(requests, targets) for value in shared_ngrams(pool, pool)]
 
     return Measure(values)
+
+
+def _samples(path: Path, load: LoadOptions) -> Measure:
+    """A beam's translations are nearly alike. Samples show which words a network is sure of (Eikema and Aziz 2020)."""
+    decoder = open_beside_others(path, load)
+    model = decoder.capabilities
+    if "sample" not in model.options:
+        raise UserError(f"samples:{path} draws translations at random, which {model.name} cannot do; name a network")
+
+    def values(requests: Sequence[Request], targets: Targets, options: SearchOptions) -> list[tuple[float]]:
+        pools = _pools(requests, targets)
+        drawing = replace(options_for(model, options), sample=True, top_k=SAMPLED_PIECES, beam=SAMPLES, nbest=SAMPLES,
+                          beam_margin=None, links=False, derivations=False)
+        # The draws follow from a line's number, and a sentence's translation must not.
+        drawn = decoder.decode(requests_for(model, [replace(request, line=0) for request, _ in pools]), drawing)
+        return [(value,) for (_, pool), samples in zip(pools, drawn, strict=True)
+                for value in shared_ngrams(pool, [sample.tokens for sample in samples])]
+
+    return Measure(values, model)
+
+
+def _pools(requests: Sequence[Request], targets: Targets) -> list[tuple[Request, Targets]]:
+    """Each request once, with its candidates."""
+    runs = (list(run) for _, run in groupby(zip(requests, targets, strict=True), key=lambda pair: id(pair[0])))
+    return [(run[0][0], [target for _, target in run]) for run in runs]
 
 
 def _length(_path: Path, _load: LoadOptions) -> Measure:
@@ -160,5 +186,6 @@ KINDS: dict[str, Callable[[Path, LoadOptions], Measure]] = {
     "align": _alignment,
     "agreement": _agreement,
     "consensus": _consensus,
+    "samples": _samples,
     "length": _length,
 }

@@ -6,6 +6,7 @@ from sacrebleu import sentence_chrf, sentence_ter
 
 from mtkit.formats.nbest import parse_entry
 from tests.lm.backoff_oracle import write_arpa
+from tests.neural.search.random_models import SENTENCES, store_random_model
 from tests.support import refusal, run, shell, write
 
 PHRASE_LIST = """\
@@ -110,3 +111,27 @@ def test_consensus_counts_the_n_grams_that_a_sentence_s_own_candidates_share(tmp
                 stdin="".join(f"{line} ||| {text} ||| F= 0 ||| 0\n" for line, text in lists)).lines
     # Among the three distinct ones, the mean counts are 1 of a, 2/3 of b and of "a b", and 1/3 of the rest.
     assert [float(line.split(" ||| ")[2].split()[1]) for line in lines] == pytest.approx([7 / 3, 3, 1 / 3, 3])
+
+
+def values_of(feature, sources, candidates, folder):
+    listed = "".join(f"{line} ||| {text} ||| F= 0 ||| 0\n" for line in range(len(sources)) for text in candidates)
+    source = write(folder / "source", "".join(f"{text}\n" for text in sources))
+    lines = run("rerank", "--source", source, "--drop-own", "--feature", f"Value={feature}", stdin=listed).lines
+    return [parse_entry(line, "").features["Value"][0] for line in lines]
+
+
+def test_samples_give_a_word_its_mean_count_in_the_draws_on_any_line(tmp_path):
+    model = store_random_model(tmp_path / "model", "words")
+    drawn = run("decode-beam", model, "--sample", "--top-k", 10, "--nbest", 12, "--beam", 12, stdin=SENTENCES[0]).lines
+    drawn = [word for line in drawn for word in parse_entry(line, "").tokens]
+    words = [*sorted(set(drawn)), "unseen"]
+    expected = [min(1, drawn.count(word) / 12) for word in words]
+    assert len(set(expected)) > 2
+    assert values_of(f"samples:{model}", SENTENCES[:1] * 3, words, tmp_path) == pytest.approx(expected * 3, abs=1e-4)
+
+
+def test_a_model_that_cannot_draw_samples_is_refused(folder):
+    write(folder / "table", "a ||| x ||| 0.9\n")
+    run("compile-model", "--phrases", "table", "--output", "model", cwd=folder)
+    message = refusal("rerank", "--source", "source", "--feature", "Drawn=samples:model", stdin=PHRASE_LIST, cwd=folder)
+    assert "samples:model" in message and "name a network" in message

@@ -111,7 +111,8 @@ def test_a_system_is_built_of_as_many_networks_as_were_asked_for(data, name, mor
 def test_each_network_of_a_hybrid_offers_candidates_and_judges_them(data):
     plan = recipe("hybrid", data, "NETWORKS=2", "-n").stdout
     assert "for model in neural-model neural-model-2 tuned-model;" in plan
-    assert "--feature Forward=neural:neural-model --feature Forward2=neural:neural-model-2 --feature Cons" in plan
+    assert "--feature Forward=neural:neural-model --feature Forward2=neural:neural-model-2 --feature Samp" in plan
+    assert "--feature Samples=samples:neural-model --feature" in plan
 
 
 def test_a_given_ensemble_joins_a_hybrid_whole_from_a_path_with_a_space(data):

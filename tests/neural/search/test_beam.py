@@ -164,8 +164,9 @@ def test_an_ensemble_averages_probabilities(tmp_path):
         searcher([models[0], store_random_model(tmp_path / "pieces")], on_cpu())
 
 
-@pytest.mark.parametrize(("temperature", "top_k"), [(1.0, None), (0.5, 2)])
-def test_samples_follow_the_distribution(temperature, top_k):
+@pytest.mark.parametrize(("temperature", "top_k", "few"), [(1.0, None, 2), (0.5, 2, 2), (0.5, 2, 1)])
+def test_samples_follow_the_distribution(temperature, top_k, few, monkeypatch):
+    monkeypatch.setattr("mtkit.neural.search.sampling.FEW_PIECES", few)
     network, source = random_network(TOY, seed=1), [2, 3, TOY.end]
     search = toy_search(network, sample=True, temperature=temperature, top_k=top_k)
     drawn = Counter(found.ids[0] for found, in search([Task(source, 1, line) for line in range(3000)]))
