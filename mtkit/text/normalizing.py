@@ -28,6 +28,7 @@ _ODD = regex.compile(
     r"|\p{L}[\p{M}\u1160-\u11ff]{1,30}"
 )
 _MAY_BE_ODD = re.compile("[^\0-_a-\xac\xae-\xb3\xb5-\xffŒœ–—“”„€]")  # a quick first test
+_UNIT_IN_ONE = re.compile("[℃℉㍱-㍺㎀-㏟]")
 _REPLACEMENTS = {"invisible": "", "apostrophe": "'", "hyphen": "-"}
 _PLAIN_MARKS = str.maketrans({**dict.fromkeys("“”„‟«»「」『』＂", '"'), **dict.fromkeys("‘’‚‛‹›", "'"), "…": "..."})
 _HAS_MARKS = re.compile(f"[{''.join(map(chr, _PLAIN_MARKS))}]")
@@ -46,6 +47,13 @@ def spelling_edits(text: str) -> Iterator[Edit]:
         plain = _REPLACEMENTS.get(match.lastgroup or "", unicodedata.normalize(form, match[0]))  # type: ignore[arg-type]
         if plain != match[0]:
             yield Edit(Span(*match.span()), plain)
+
+
+def unit_edits(text: str) -> Iterator[Edit]:
+    """East Asian fonts have one character for a unit such as °C or m². NFKC would go on to m2."""
+    for unit in _UNIT_IN_ONE.finditer(text):
+        letters = "".join(chr(int(code, 16)) for code in unicodedata.decomposition(unit[0]).split()[1:])
+        yield Edit(Span(*unit.span()), letters.replace("ℓ", "l").replace("∕", "/"))
 
 
 def plain_marks(text: str) -> str:

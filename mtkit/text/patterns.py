@@ -74,6 +74,7 @@ PATH = "|".join([
     rf"(?:(?<!\w)[A-Za-z]:\\|(?<!\S)\\\\(?=\w))(?:[\w.-]++(?: [A-Z(][\w.()-]*+){{1,2}}\\)?(?:{_URL_PART}+ [A-Z]\w*\\)?"
     rf"{_URL_REST}",  # Windows
     rf"""(?<![^\s"'=:\p{{Ps}}\p{{Pi}}`])(?:~|\.\.?)?/(?=[A-Za-z._]){_URL_REST}""",  # Unix
+    r"(?<![\w\\])[A-Za-z][\w.-]{0,50}+(?:\\(?![nrt]|[a-z]++[{\[])\w++(?:[.-]\w++)*+)++",  # DOMAIN\user
     # A file's name or a domain. "e.g." and "U.S" have neither a stem nor an ending of that length.
     rf"(?<![{_WORD}./\\*~+-])(?:\.?{_NAME}[./\\]){{0,20}}(?=[\w*~+-]{{2}}|\w\.\w\w)(?=[\d_*-]*[A-Za-z]){_NAME}"
     rf"\.(?:[a-z][a-z0-9]{{1,7}}|(?<=\w{{3}}\.)(?:[a-z]|[A-Z]{{3}}))(?![{_WORD}]|\.\w)(?::\d+)?(?:/{_URL_REST})?",
@@ -123,6 +124,19 @@ CODE_WITH_STRINGS = "|".join([
     rf"\{{(?= ?{_STRING} ?:)(?:[^{{}}]|\{{[^{{}}]{{0,500}}+\}}){{1,500}}+\}}",  # {"id": 5}
     rf"\[{_STRING}(?:, ?{_STRING}){{1,50}}+\]",  # ["a", "b"]
     r'(?<![^\s(])""(?![^\s.,;:)])',
+])
+_HAS_FORMULA_SIGN = r"(?=(?:[^$\\\n]|\\(?![)\]])){0,500}?(?:[\^_=<>+]|\\[A-Za-z]|\w\())"
+# The braces of these TeX commands hold prose, and so are a pair of marks around it.
+TEX_AROUND_PROSE = (r"\\(?:emph|text(?:bf|it|sc|sf|sl)|underline|footnote|caption|title"
+                    r"|(?:chapter|(?:sub){0,2}section|paragraph)\*?)\{")
+TEX = "|".join([
+    rf"{TEX_AROUND_PROSE}(*SKIP)(*FAIL)",
+    rf"\$\${_HAS_FORMULA_SIGN}[^$\n]{{1,1000}}+\$\$",
+    rf"(?<![\w$])\$(?![\s{{(]){_HAS_FORMULA_SIGN}[^$\n]{{1,500}}+(?<![\s=/:+-])\$(?![\w{{(])",  # not "$5 + $10"
+    rf"\\\({_HAS_FORMULA_SIGN}.{{1,500}}?\\\)|\\\[{_HAS_FORMULA_SIGN}.{{1,1000}}?\\\]",
+    # Any other command, with its arguments. Most that start so are the escapes \n, \r and \t before a word.
+    r"~?(?<!\\)\\(?:(?![nrt]|[abfv]\p{Lu})[A-Za-z]++|(?:ref|texttt)(?=\{))\*?"
+    r"(?:\[[^\[\]\n]{0,100}+\]){0,2}(?:\{[^{}\n]{0,300}+\}){0,3}",
 ])
 # Hyphens that stand for a dash between words. With a space on one side only, as in `--all` and `i--`, they do not.
 TYPED_DASH = r"(?P<space> ?)(?=--)(?<=(?<![^\s'-])\p{L}{1,40}[.!?]? ?)(?P<hyphens>-{2,3})(?P=space)(?=\p{L})"

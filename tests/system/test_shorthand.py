@@ -23,6 +23,8 @@ from mtkit.text.spans import edited
     ("The govt. dept. wrote to the Dept.", "The government department wrote to the Department."),
     ("It fell to minus 20 from 10 minus 5.", "It fell to -20 from 10 minus 5."),
     ("Open Sat. 10am to 4pm", "Open Saturday 10am to 4pm"),
+    ("Half past ten, or a quarter-past 12 o'clock", "10:30, or 12:15"),
+    ("It's quarter to one, so come at a quarter to nine.", "It's 12:45, so come at 8:45."),
 ])
 def test_what_is_spelt_out(short, spelt):
     assert edited(short, sorted(spelt_shorthand(short))) == spelt
@@ -33,6 +35,7 @@ def test_what_is_spelt_out(short, spelt):
     "logs/2020/day/a", "VAT incl.", "See a/w/o b",
     "The Sun, 5 May 2020", "Baltimore Sun, 5 May", "Thu is on Mon Ami.", "Model B2 mi",
     "A torque of 25 ft lbs", "no. of course not", "See dept.html or hr/dept/a",
+    "It fell by a quarter to nine million.", "It was a quarter to 2.5 times as much.", "He was half past twenty.",
 ])
 def test_what_only_looks_like_shorthand(text):
     assert not list(spelt_shorthand(text))

@@ -44,6 +44,7 @@ def test_what_stays_as_the_model_wrote_it(translator, pair, source, written):
     ("en-de", "It rose +5 percent.", "Es stieg um 5 Prozent.", "Es stieg um +5 Prozent."),
     ("en-de", "It costs US$1,200.50.", "Es kostet US$ 1.200,50.", "Es kostet US$1.200,50."),
     ("en-fr", "It costs C$300 here.", "Il coûte 300 $CAN ici.", "Il coûte 300 C$ ici."),
+    ("en-fr", "It is $5 + $10 = $15 now.", "C'est $5 + $10 = $15 $ ici.", "C'est 5 $ + 10 $ = 15 $ ici."),
     ("en-de", "It costs C$55 now.", "Es kostet 55 US-Dollar.", "Es kostet 55 C$."),
     ("en-de", "It costs EUR 55 million.", "Es kostet 55 Millionen.", "Es kostet 55 Millionen EUR."),
     ("en-de", "It costs Rs. 500 now.", "Es kostet 500 Euro.", "Es kostet 500 Rs."),

@@ -58,6 +58,17 @@ WHOLE = [
     '{"dog": 5, "cat": {"red": "a"}}',
     '["dog", "cat"]',
     '""',
+    "$E = 0.5 mc^2$",
+    r"$$\sum_{dog} \text{red cat}$$",
+    r"\(a \in [0.5, 1]\)",
+    r"\[a = b\]",
+    r"\cite[p.~5]{dog,cat}",
+    r"\ref{red dog}",
+    r"\dog",
+    r"HOUSE\dog",
+    "ℝ",
+    "a²",
+    "aᵢ",
     "6(1)(a)",
     "1030(a)(2)(C)",
     "4.2(ii)",
@@ -76,6 +87,12 @@ def test_a_span_is_one_token_to_the_model_and_arrives_whole(translator, span):
     decoder = WordForWord(backwards=True)
     assert translator(decoder).translate([f"the dog sees {span} and a cat"]) == [f"Katze ein und {span} sieht Hund der"]
     assert decoder.requests[0].tokens == ["the", "dog", "sees", "x", "and", "a", "cat"]
+
+
+def test_the_prose_in_a_tex_command_is_translated(translator):
+    lines = [r"the \emph{red dog} sees \textbf{a} cat~\cite{dog}", r"\section*{the dog}"]
+    assert translator(WordForWord()).translate(lines) == [
+        r"der \emph{rot Hund} sieht \textbf{ein} Katze~\cite{dog}", r"\section*{der Hund}"]
 
 
 @given(st.sampled_from(WHOLE), st.integers(0, 1000))
@@ -131,6 +148,8 @@ def test_marks_that_touch_a_span_stay(translator, line, hypothesis, translation)
         ("en", "de", "some table 1.5 metres long", "some table 1,5 metres long"),
         ("en", "de", "to release 2.8 million", "to release 2,8 million"),
         ("en", "de", "at 6.59 per cent vs 2.1", "at 6,59 per cent vs 2,1"),
+        ("en", "de", "Rated 4.8 out of 5", "Rated 4,8 out of 5"),
+        ("en", "de", "see 4.2(a) and 7.1, or 4.2(b), 2.5 tonnes", "see 4.2(a) und 7.1, or 4.2(b), 2,5 tonnes"),
         ("en", "de", "it stood at 12.50", "it stood at 12,50"),
         ("en", "de", "in March 2.5 people", "in March 2,5 people"),
         ("en", "de", "0.1234, 0.2345, 0.3456", "0,1234, 0,2345, 0,3456"),

@@ -13,6 +13,8 @@ from tests.system.stand_in_models import Scripted, WordForWord
     ("%s%s %-5.2f %lld %(n)s %2$@ %d%% 20%ige 5% off", "%s|%s|%-5.2f|%lld|%(n)s|%2$@|%d|%%|20|5"),
     ("{} {0:>4} {a.b} {{ c }} ${d} $HOME {not one}", "{}|{0:>4}|{a.b}|{{ c }}|${d}|$HOME"),
     ("{n, plural, one {# dog} other {# dogs}}!", "{n, plural, one {# dog} other {# dogs}}"),
+    ("$5 + $10 or 5$ = 6$, $A=$B, $A_B/$C", "5|10|5|6|$A|$B|$A_B|$C"),
+    (r"\(a dog\) one\ntwo\tthree \aBell", r"\n|\t"),
     ("run `ls -l 2` or ``quoted'' 1️⃣ ❤️", "`ls -l 2`|1️⃣|❤️"),
 ])
 def test_kept_spans(text, spans):

@@ -129,7 +129,7 @@ def _tied_gap(draft: Draft, left: Word, right: Word) -> str | None:
     if gap == "-" and kinds - {TERM, PLACEHOLDER} and left.text[-1].isalnum() and right.text[0].isalnum():
         return gap
     touched = source[start : start + 1] if left.fixed else source[end - 1 : end]
-    return "" if not gap and kinds & {SYMBOL, "emoji", PLACEHOLDER} and _SPACED_LETTER.match(touched) else None
+    return "" if not gap and kinds & {SYMBOL, "emoji", "code", PLACEHOLDER} and _SPACED_LETTER.match(touched) else None
 
 
 def _runs_together(left: Word, right: Word) -> bool:

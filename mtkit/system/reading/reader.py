@@ -27,7 +27,7 @@ from mtkit.system.spans.numbers import NumberStyle
 from mtkit.system.tags import pairs
 from mtkit.system.tags.markup import OPENING, Markup, lift
 from mtkit.system.terms.glossary import Glossary
-from mtkit.text.normalizing import spelling_edits
+from mtkit.text.normalizing import spelling_edits, unit_edits
 from mtkit.text.sentences import SentenceSplitter
 from mtkit.text.spans import Edit, Span
 from mtkit.text.typography import Typography
@@ -91,12 +91,15 @@ class Reader:
         return paragraph
 
     def _plainer_words(self, text: str, glossary: Glossary | None) -> list[Edit]:
-        if self._language == "en" and self._is_pretrained and NUMBER in self._keeper.kinds:
-            edits = sorted([*spelt_magnitudes(text), *spelt_shorthand(text)])
-            terms = glossary.find(text) if edits and glossary else ()
-            in_terms = {position for term in terms for position in range(*term.span)}
-            return [edit for edit in edits if edit.span.start not in in_terms]
-        return sorted([*generic_forms(text, self._language), *(closed_up(text) if self._language == "fr" else ())])
+        spelt = self._spelt_out(text) if self._is_pretrained and NUMBER in self._keeper.kinds else []
+        terms = glossary.find(text) if spelt and glossary else ()
+        in_terms = {position for term in terms for position in range(*term.span)}
+        return sorted([*(edit for edit in spelt if edit.span.start not in in_terms),
+                       *generic_forms(text, self._language), *(closed_up(text) if self._language == "fr" else ())])
+
+    def _spelt_out(self, text: str) -> list[Edit]:
+        english = [*spelt_magnitudes(text), *spelt_shorthand(text)] if self._language == "en" else []
+        return [*english, *unit_edits(text)]
 
     def _respelt(self, markup: Markup, edits: list[Edit], spared: Sequence[Span] = ()) -> tuple[Markup, list[Fixed]]:
         if edits:

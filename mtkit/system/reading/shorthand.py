@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
+from mtkit.system.spans.times import MINUTES_FROM_HOUR
 from mtkit.text.patterns import FRACTIONS
 from mtkit.text.spans import Edit, Span
 
@@ -29,6 +30,12 @@ _RATE = regex.compile(r"(?<=(?<![\w/.,])[\d.,]{0,20}\d[kK]?)/(?P<period>hr|wk|mo
                       rf"(?![\w/-]){_OWN_STOP}")
 # In French it would become "moins de", which is "less than". After a noun or a number it is a subtraction.
 _MINUS = regex.compile(r"(?<=\b(?:is|was|are|were|to|at|of|from|about|around|between|below|as) )minus (?=\d)")
+_HOURS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_CLOCK = regex.compile(  # "It fell by a quarter to nine million" has no time.
+    r"(?i)\b(?:(?P<part>half[ -]past)|(?:a )?(?P<part>quarter[ -]past)"
+    r"|(?<=\b(?:at|until|till|before|it is|it's|it was) )(?:a )?(?P<part>quarter to))"
+    rf"[ -](?P<hour>{'|'.join(_HOURS)}|1[0-2]|[1-9])(?![\w%-]|[.,:]\d)(?: o'clock)?"
+)
 _DAY = r"(?:Mon|Tues?|Wed|Thu(?:rs?)?|Fri|Sat|Sun)\b"
 _BETWEEN_DAYS = r"\.?(?: ?[-–/&,] ?| (?:to|through|and|or) )"
 _DATE_OR_TIME = r"\.?,? (?:\d|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d)"
@@ -53,5 +60,9 @@ def spelt_shorthand(text: str) -> Iterator[Edit]:
     for short in _RATE.finditer(text):
         yield Edit(Span(*short.span()), f" per {_PERIODS.get(short['period'], short['period'])}")
     yield from (Edit(Span(*word.span()), "-") for word in _MINUS.finditer(text))
+    for time in _CLOCK.finditer(text):
+        hour = int(time["hour"]) if time["hour"].isdecimal() else _HOURS.index(time["hour"].lower()) + 1
+        hour, minute = divmod(60 * hour + MINUTES_FROM_HOUR[time["part"].lower().replace("-", " ")], 60)
+        yield Edit(Span(*time.span()), f"{hour or 12}:{minute}")
     for short in _SHORT_DAY.finditer(text):
         yield Edit(Span(*short.span()), _DAYS[short[0][:3]])

@@ -82,7 +82,9 @@ class Amounts:
     def _with_currency_last(self, figure: range, own: range, sign: str, digits: str) -> tuple[int, str]:
         """Where the model's amount ends, and its form with the source's `sign` in place of its `own`."""
         tokens, target = self._claimed.own_tokens(), self._style.target
-        digits = digits.replace(sign, "")  # A range may have it twice.
+        # A range needs it only once. In a sum, each amount keeps it.
+        digits = regex.sub(rf"( ?[-–—] ?){regex.escape(sign)}", r"\1", digits)
+        digits = regex.sub(rf"(?<=\d)(\D+){regex.escape(sign)}", rf" {sign}\1", digits)
         scale = " ".join(tokens[figure.stop : own.start]).replace(" .", ".")
         own, is_spelt_out = figures.with_country(own, tokens, sign, target)
         # After a word such as "million", and in a compound, the currency's name reads better than its sign.

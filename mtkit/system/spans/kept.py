@@ -63,7 +63,8 @@ class Keeper:
         *first, number = PATTERNS.items()
         # Compiling them takes a fifth of a second, which a line of plain words need not wait for.
         self._basic = cache(lambda: _any_of([*first, number], self.kinds))
-        with_raw = cache(lambda: _any_of([*first, *RAW_PATTERNS.items(), number], self.kinds))
+        formulas = "code", patterns.TEX  # These come first, since the start of $E = mc^2$ is also a placeholder.
+        with_raw = cache(lambda: _any_of([formulas, *first, *RAW_PATTERNS.items(), number], self.kinds))
         self._built_in = self._basic if in_tokens else with_raw
         self._custom = [_compiled(pattern) for pattern in more]
 

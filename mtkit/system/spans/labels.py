@@ -32,7 +32,7 @@ BEFORE_QUANTITIES = frozenset({
     "ph", "bmi",
 })
 # With CLDR's units in the plural and its magnitudes, these show that a number counts something.
-COUNTED = frozenset({"per cent", "percent", "times", "feet", "tonnes", "mcg", "people", "tablets"})
+COUNTED = frozenset({"per cent", "percent", "out of", "times", "feet", "tonnes", "mcg", "people", "tablets"})
 NATIONALITY_ENDINGS = ("an", "ese", "ish", "anic")  # Such a word has a capital, but names no product.
 CLOCK_WORDS = frozenset({"am", "pm", "a.m", "p.m", "o'clock", "gmt", "utc", "bst", "cet", "est", "uhr", "noon",
                          "midday", "midnight"})
@@ -50,7 +50,7 @@ _DEGREES = r"[-−]?1?\d?\d\.\d{4,}+"
 # Maps take only points. A longer list is of measurements.
 _LATITUDE = regex.compile(rf"(?<!\d, ?){_DEGREES}, ?{_DEGREES}(?!, ?[-−]?\d)")
 _WORD_BEFORE = regex.compile(r"(?r)(?<earlier>\w[^\w.!?:]{1,3})?(?<word>[\p{L}§]++)[\d+]*\.?\s?$")
-_WORD_AFTER = regex.compile(r"[\s-]?(per cent|\p{L}+(?:\.m\b|'clock)?)")
+_WORD_AFTER = regex.compile(r"[\s-]?(per cent|out of|\p{L}+(?:\.m\b|'clock)?)")
 
 
 def is_label(

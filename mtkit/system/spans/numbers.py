@@ -31,6 +31,7 @@ _DASHES = regex.compile(r"[-–]")
 _ABBREVIATION = regex.compile(r"(?|\s?(\p{L}{2,4})|(\p{L}))(?!\p{L})")  # One letter apart is a unit.
 _END_OF_RANGE = regex.compile(rf"{patterns.RANGE_JOINT}(?P<figure>{FIGURE.pattern})")
 _ENDS_PHRASE = regex.compile(r"\s?(?:[.,;:!?)]|$)| (?:and|or|but|in|on|is|was|has|had)\b")
+_NUMBERED_PART = regex.compile(r"\d+\.\d.*\)|v\d+\.\d.*")  # 4.2(a) or v4.2, whose list may go on with a bare 7.1
 _IN_LIST = regex.compile(r"\s?[,–-]?\s?(?:\p{L}{1,7}\s)?")
 
 
@@ -81,6 +82,8 @@ class NumberStyle:
                     item = with_product(text, item, result[-1].span.end if result else 0)
                 else:
                     item = item._replace(forms=[self.localized(item.forms[0])])
+            elif item.kind == "identifier" and _NUMBERED_PART.fullmatch(item.forms[0]):
+                label_end = item.span.end
             result.append(item)
         return result
 

@@ -15,7 +15,11 @@ from mtkit.text.spans import Span
 SHORTEST_LIST = 3  # numbers; "In 2010, 300 people came" has no list
 
 _APART = "\n\n"  # a gap across which nothing is joined
-_SYMBOLS = regex.compile(rf"(?V1){patterns.TYPED_DASH}(*SKIP)(*FAIL)|"
+# A tokeniser reads ℝ as R, and 2ⁿ as 2n. Several such letters together are a styled word, or the ending of 2ⁿᵈ.
+_IN_FORMULA = (r"(?<!\p{L})[ℂℊ-ℓℕℙ-ℝℤℬℰℱℳℵ\U0001d400-\U0001d7cb](?![\p{Lu}\p{Ll}])"
+               r"|(?<!\p{Lm})[ⁱⁿₐ-ₜᵢ-ᵪⱼ]++(?!\p{L})"
+               r"|(?<!\w)[A-Za-ln-z][ⁱⁿₐ-ₜᵢ-ᵪⱼ⁰¹²³⁴-⁹₀-₉]++(?!\p{L})")  # The letter of a² is no word, but m² is a unit.
+_SYMBOLS = regex.compile(rf"(?V1){patterns.TYPED_DASH}(*SKIP)(*FAIL)|{_IN_FORMULA}|"
                          r"[[\p{S}\p{No}*#@\\_•‣⁃§¶†‡%‰]--[`´]]++|(?<!\S)(?:·|-{2,}+|\.{4,}+)(?!\S)|--(?=\W|$)|&&+")
 _WITHIN_RANGE = regex.compile(r"(?<=\d ?)(?:～ ?\d|~[\d.,]+ ?[\p{Han}\p{Hangul}])")  # There a tilde is the word "to".
 _BEFORE_PLACEHOLDER = regex.compile(r"(?ra)(?:[\w./]{0,40}[A-Za-z0-9][_=.]|\b[A-Za-z0-9]{1,2}|(?<![\w-])[-./]+)$")

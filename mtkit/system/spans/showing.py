@@ -35,6 +35,7 @@ _READ_AS_WORD = regex.compile(r"[A-Za-z0-9]+(?:[ &.-][A-Z0-9][A-Za-z0-9]*)*|[+=\
 _TYPED_IN_FIGURES = str.maketrans({"′": "'", "″": '"'} | {
     fraction: " " + unicodedata.normalize("NFKC", fraction).replace("\N{FRACTION SLASH}", "/")
     for fraction in patterns.FRACTIONS})
+_SIGN_THEN_POINT = regex.compile(rf"[{patterns.MINUS_SIGNS}+]\.")
 _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›…']")
 
 
@@ -135,8 +136,8 @@ class Showing:
         if self.has_learnt_stand_ins:
             return not is_small_or_in_word(text, item) or strict and self.avoids_constraints
         if item.kind == NUMBER and self.is_pretrained:
-            # It would take the seconds of "30s" for a decade, and its tokeniser reads ″ as ′′.
-            is_misread = written.endswith("0s") or "″" in written
+            # It would take the seconds of "30s" for a decade and "-.5" for marks, and it reads ″ as ′′.
+            is_misread = written.endswith("0s") or "″" in written or bool(_SIGN_THEN_POINT.match(written))
             return len(written) > LONGEST_FIGURE or is_misread or not self.can_read(written)
         if item.kind == NUMBER:
             is_plain = is_small_or_in_word(text, item) or len(written) <= LONGEST_FIGURE and " " not in written

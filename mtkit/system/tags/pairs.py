@@ -13,7 +13,7 @@ import regex
 
 from mtkit.system.spans.kept import PLACEHOLDER, SYMBOL, Fixed
 from mtkit.system.tags.markup import CLOSING, DEEPEST_NESTING, LONE, OPENING, Markup, Tag, is_inside_word, nested
-from mtkit.text.patterns import FRACTIONS
+from mtkit.text.patterns import FRACTIONS, TEX_AROUND_PROSE
 from mtkit.text.spans import Edit, Span, edited, mover
 from mtkit.text.typography import FULL_WIDTH, Typography
 
@@ -26,6 +26,7 @@ _CLOSERS = {
 }
 _MARK = regex.compile(
     r"(?P<template>\[/?(?:[biu]|url|quote|color|size)(?:=[^\]\s]{1,500})?\](?!\())"
+    rf"|(?P<bracket>{TEX_AROUND_PROSE})"
     r"|(?P<bracket>\](?:\((?:[^\s()]|\([^\s()]*+\)){0,2000}+(?: \"[^\"]{0,200}\")?\)|\[[\w-]{0,50}\])"
     r"|!\[(?=[^\]]{0,500}\]\()|[()\[\]{}（）［］【】])"
     r"|(?P<quote>``|''|[\"“”„«»「」『』《》‹›‚]|(?<![\w'’])['‘`](?!\d0s|(?:em|til|tis|n|cause)\b)"
@@ -93,7 +94,7 @@ def _mark(match: regex.Match) -> _Mark:
     if kind == TEMPLATE:
         return _Mark(span, text, kind, text[1] != "/", text[1] == "/", text.strip("[/]").partition("=")[0])
     if kind == BRACKET or text in "「『《„‚":
-        return _Mark(span, text, kind, text in _CLOSERS, text not in _CLOSERS)
+        return _Mark(span, text, kind, bool(_closers(text)), not _closers(text))
     if kind == DIRECTION:
         return _Mark(span, text, kind, text in "\u202a\u202b\u202d\u202e\u2066\u2067\u2068", text in "\u202c\u2069")
     if kind == EMPHASIS:
@@ -150,7 +151,11 @@ def _take_inner_spaces(marks: Sequence[_Mark], markup: Markup) -> None:
 def _closes(mark: _Mark, opener: _Mark) -> bool:
     if mark.kind != opener.kind:
         return False
-    return mark.text[0] in _CLOSERS[opener.text] if mark.kind in (QUOTE, BRACKET) else mark.key == opener.key
+    return mark.text[0] in _closers(opener.text) if mark.kind in (QUOTE, BRACKET) else mark.key == opener.key
+
+
+def _closers(opener: str) -> str:
+    return "}" if opener.startswith("\\") else _CLOSERS.get(opener, "")
 
 
 def _stands_alone(mark: _Mark, text: str) -> bool:
