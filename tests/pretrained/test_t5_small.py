@@ -47,6 +47,7 @@ EXACT = {
     "It takes 2ⁿ steps in ℝ².": "Es dauert 2ⁿ Schritte in ℝ².",
     "The index changed by -.5 percent.": "Der Index veränderte sich um -0,5 Prozent.",
     "The train leaves at a quarter to nine.": "Der Zug fährt um 8:45 Uhr ab.",
+    "Hello :name, you have :count messages.": "Hallo :name, Sie haben :count Nachrichten.",
     "Error: %s": "Fehler: %s",
     "Delete {count} files?": "Löschen Sie {count} Dateien?",
     "%d package(s) will be removed.": "%d Paket(e) werden entfernt.",

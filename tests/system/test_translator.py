@@ -15,6 +15,7 @@ from tests.system.stand_in_models import Scripted, WordForWord
     ("{n, plural, one {# dog} other {# dogs}}!", "{n, plural, one {# dog} other {# dogs}}"),
     ("$5 + $10 or 5$ = 6$, $A=$B, $A_B/$C", "5|10|5|6|$A|$B|$A_B|$C"),
     (r"\(a dog\) one\ntwo\tthree \aBell", r"\n|\t"),
+    ("voici :l'un, voici :qu'elle 10.1234/day at 10:30:15", "10.1234|10:30:15"),
     ("run `ls -l 2` or ``quoted'' 1️⃣ ❤️", "`ls -l 2`|1️⃣|❤️"),
 ])
 def test_kept_spans(text, spans):

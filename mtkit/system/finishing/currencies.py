@@ -12,7 +12,7 @@ from mtkit.system.search.draft import Draft
 from mtkit.system.spans.kept import NUMBER
 from mtkit.system.spans.locales import LocaleFacts, codes_for_sign, is_currency_code
 from mtkit.system.spans.numbers import NumberStyle, quantity_at
-from mtkit.text.patterns import CURRENCY_CODE
+from mtkit.system.spans.raw_patterns import CURRENCY_CODE
 from mtkit.text.spans import Span
 
 SHORTEST_STEM = 3  # letters

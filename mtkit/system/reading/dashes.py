@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import regex
 
+from mtkit.system.spans import raw_patterns
 from mtkit.system.spans.kept import Fixed
-from mtkit.text import patterns
 from mtkit.text.spans import Edit, Span
 
-_TYPED = regex.compile(patterns.TYPED_DASH)
+_TYPED = regex.compile(raw_patterns.TYPED_DASH)
 
 
 def typed_dashes(text: str, fixed: Sequence[Fixed]) -> list[regex.Match]:

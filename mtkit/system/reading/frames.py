@@ -9,16 +9,16 @@ from typing import NamedTuple
 import regex
 
 from mtkit.system.reading.menus import LONGEST_LABEL, is_step_in_sentence
+from mtkit.system.spans import raw_patterns
 from mtkit.system.spans.kept import FRAME, PLACEHOLDER, SEPARATORS, SYMBOL, Fixed
 from mtkit.system.spans.locales import facts_of
 from mtkit.system.spans.ordinals import ORDINAL_STOP
 from mtkit.system.tags.markup import Markup
-from mtkit.text import patterns
 from mtkit.text.spans import Span
 
 AT_EDGES = frozenset({FRAME, "emoji", "mention", SYMBOL, "escape", "data"})
 
-_LINE_START = regex.compile(rf"^|(?<=[\t\n\r\u2028\u2029])|{patterns.ESCAPE}|(?<=[;:] )(?=\(?\w\) )")
+_LINE_START = regex.compile(rf"^|(?<=[\t\n\r\u2028\u2029])|{raw_patterns.ESCAPE}|(?<=[;:] )(?=\(?\w\) )")
 _MAY_START_LINE = regex.compile(r"[\t\n\r\u2028\u2029\\;:]")  # a quick first test
 _LIST_MARK = regex.compile(
     r"[^\S\t\n\r]*+(?P<mark>"

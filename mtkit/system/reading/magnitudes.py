@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from mtkit.text.patterns import CURRENCY_CODE
+from mtkit.system.spans.raw_patterns import CURRENCY_CODE
 from mtkit.text.spans import Edit, Span
 
 _WORDS = {"m": "million", "b": "billion", "t": "trillion"}

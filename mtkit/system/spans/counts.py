@@ -23,7 +23,8 @@ COUNTED = frozenset({
 
 _PRINTED_AS_NUMBER = regex.compile(
     patterns.COUNT + r"|%(?:\d\$|\(\w+\))?'?\d*(?:\.\d+)?(?:hh?|ll?|[zjtL])?[diuf](?:%%)?")
-_ONE_VALUE = regex.compile(r"%(?:\d\$)?[s@]|%\d|%\((?P<name>[\w.]+)\)s|[$%#]?\{+ ?(?P<name>[\w.$]*) ?\}+")
+_ONE_VALUE = regex.compile(r"%(?:\d\$)?[s@]|%\d|%\((?P<name>[\w.]+)\)s|[$%#]?\{+ ?(?P<name>[\w.$]*) ?\}+"
+                           r"|:(?P<name>\w+)")
 _NAME_PART = regex.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _DETERMINER = regex.compile(r"(?ri)\b(?:an?|any|no|your|my|our|their|its|this) $")
 _NOUN_AFTER = regex.compile(r"(?i) (?:(?:new|unread|more|other|additional|active|open|selected|remaining|pending) )?"

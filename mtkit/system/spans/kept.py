@@ -9,6 +9,7 @@ import regex
 
 from mtkit.decoding.limits import MAX_WORD_CHARACTERS
 from mtkit.streams import UsageError
+from mtkit.system.spans import raw_patterns
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
@@ -25,15 +26,18 @@ PATTERNS = {
 }
 # A tokeniser takes these apart, so they are found only in raw text. They come before numbers.
 RAW_PATTERNS = {
-    "data": patterns.OVERLONG,
-    "escape": patterns.ESCAPE,
-    "code": patterns.CODE_WITH_STRINGS,
-    "path": patterns.PATH,
-    "mention": patterns.MENTION,
-    "telephone": patterns.TELEPHONE,
-    "identifier": patterns.IDENTIFIER,
-    "emoji": patterns.EMOTICON,
+    "data": raw_patterns.OVERLONG,
+    "escape": raw_patterns.ESCAPE,
+    "code": raw_patterns.CODE_WITH_STRINGS,
+    "url": raw_patterns.CITATION_KEY,
+    "path": raw_patterns.PATH,
+    "mention": raw_patterns.MENTION,
+    "telephone": raw_patterns.TELEPHONE,
+    "identifier": raw_patterns.IDENTIFIER,
+    "emoji": raw_patterns.EMOTICON,
 }
+# These come before all, since each of $E = mc^2$ and %%NAME%% starts with a shorter placeholder.
+RAW_AND_FIRST = {"code": raw_patterns.TEX, "placeholder": raw_patterns.NAMED_FIELD}
 NUMBER, PLACEHOLDER, TERM = "number", "placeholder", "term"
 SYMBOL, NAME, FOREIGN, FRAME = "symbol", "name", "foreign", "frame"  # found by more than a pattern
 SEPARATORS = "|•·‣→."  # symbols that stand between the items of a menu, and the dots that lead to a page or a price
@@ -43,7 +47,7 @@ KINDS = list(dict.fromkeys([*PATTERNS, *RAW_PATTERNS, SYMBOL, NAME]))
 _ONLY_WORDS = re.compile(rf"(?:[A-Za-zÀ-ÖØ-öø-ž]{{1,{MAX_WORD_CHARACTERS}}}+(?:[,.!?]? |[.!?]?$))++")
 # No span starts within these, and passing over them in one step spares trying every pattern at every letter.
 _LETTERS = "[A-Za-zÀ-ÖØ-öø-ž]{1,30}+"
-_WORD_RUN = rf"(?<!\S)(?:(?!{patterns.TIME_ZONE}){_LETTERS}(?:['-]{_LETTERS}){{0,2}}+[,.]? (?![=!]))++"
+_WORD_RUN = rf"(?<!\S)(?:(?!{raw_patterns.TIME_ZONE}){_LETTERS}(?:['-]{_LETTERS}){{0,2}}+[,.]? (?![=!]))++"
 
 
 class Fixed(NamedTuple):
@@ -63,8 +67,7 @@ class Keeper:
         *first, number = PATTERNS.items()
         # Compiling them takes a fifth of a second, which a line of plain words need not wait for.
         self._basic = cache(lambda: _any_of([*first, number], self.kinds))
-        formulas = "code", patterns.TEX  # These come first, since the start of $E = mc^2$ is also a placeholder.
-        with_raw = cache(lambda: _any_of([formulas, *first, *RAW_PATTERNS.items(), number], self.kinds))
+        with_raw = cache(lambda: _any_of([*RAW_AND_FIRST.items(), *first, *RAW_PATTERNS.items(), number], self.kinds))
         self._built_in = self._basic if in_tokens else with_raw
         self._custom = [_compiled(pattern) for pattern in more]
 

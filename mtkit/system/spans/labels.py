@@ -18,7 +18,7 @@ LABELS = frozenset({
     "listing", "slide", "equation", "eq", "theorem", "lemma", "corollary", "proposition", "definition", "example",
     "exercise", "problem", "question", "lesson", "module", "step", "item", "rule", "part", "task", "package",
     "deliverable", "milestone", "objective", "requirement", "recommendation", "amendment", "regulation", "invoice",
-    "room", "suite", "office", "hall", "gate", "platform", "page", "§", "§§",
+    "room", "suite", "office", "hall", "gate", "platform", "page", "code", "channel", "§", "§§",
 })
 PRODUCTS = frozenset({
     "python", "java", "ruby", "perl", "php", "node", "linux", "ubuntu", "debian", "windows", "android", "ios",
@@ -50,6 +50,7 @@ _DEGREES = r"[-−]?1?\d?\d\.\d{4,}+"
 # Maps take only points. A longer list is of measurements.
 _LATITUDE = regex.compile(rf"(?<!\d, ?){_DEGREES}, ?{_DEGREES}(?!, ?[-−]?\d)")
 _WORD_BEFORE = regex.compile(r"(?r)(?<earlier>\w[^\w.!?:]{1,3})?(?<word>[\p{L}§]++)[\d+]*\.?\s?$")
+_OPTION_BEFORE = regex.compile(r"(?r)(?<![\w-])(?:--[a-z][\w-]+|-[a-z]) $")  # A program reads its value.
 _WORD_AFTER = regex.compile(r"[\s-]?(per cent|out of|\p{L}+(?:\.m\b|'clock)?)")
 
 
@@ -75,8 +76,8 @@ def is_label(
         return True
     if not language.separators or language.separators[0] != "." or regex.search(r",\d", number):
         return False
-    if (follows_label or _is_time(text, item.span) or _DAY_AND_MONTH.fullmatch(text, start, end)
-            or _LATITUDE.match(text, start)):
+    if (follows_label or _OPTION_BEFORE.search(text, max(0, start - 40), start) or _is_time(text, item.span)
+            or _DAY_AND_MONTH.fullmatch(text, start, end) or _LATITUDE.match(text, start)):
         return True
     if before and not before["earlier"] and is_common(word) or word.endswith(NATIONALITY_ENDINGS):
         return False

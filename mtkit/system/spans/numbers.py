@@ -32,7 +32,8 @@ _ABBREVIATION = regex.compile(r"(?|\s?(\p{L}{2,4})|(\p{L}))(?!\p{L})")  # One le
 _END_OF_RANGE = regex.compile(rf"{patterns.RANGE_JOINT}(?P<figure>{FIGURE.pattern})")
 _ENDS_PHRASE = regex.compile(r"\s?(?:[.,;:!?)]|$)| (?:and|or|but|in|on|is|was|has|had)\b")
 _NUMBERED_PART = regex.compile(r"\d+\.\d.*\)|v\d+\.\d.*")  # 4.2(a) or v4.2, whose list may go on with a bare 7.1
-_IN_LIST = regex.compile(r"\s?[,–-]?\s?(?:\p{L}{1,7}\s)?")
+_IN_LIST = regex.compile(r"(?iV1)\s?[,–-]?\s?(?:(?:and|n?or|not|to|through|until|till|from|over|than|vs\.?|versus"
+                         r"|[\p{L}\p{M}--\p{Latin}]{1,7})\s)?")
 
 
 class NumberStyle:

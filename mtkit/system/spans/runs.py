@@ -6,6 +6,7 @@ from itertools import groupby
 
 import regex
 
+from mtkit.system.spans import raw_patterns
 from mtkit.system.spans.kept import FRAME, NUMBER, PLACEHOLDER, SEPARATORS, SYMBOL, Fixed
 from mtkit.system.spans.numbers import NumberStyle, quantity_at
 from mtkit.text import patterns
@@ -18,9 +19,10 @@ _APART = "\n\n"  # a gap across which nothing is joined
 # A tokeniser reads ℝ as R, and 2ⁿ as 2n. Several such letters together are a styled word, or the ending of 2ⁿᵈ.
 _IN_FORMULA = (r"(?<!\p{L})[ℂℊ-ℓℕℙ-ℝℤℬℰℱℳℵ\U0001d400-\U0001d7cb](?![\p{Lu}\p{Ll}])"
                r"|(?<!\p{Lm})[ⁱⁿₐ-ₜᵢ-ᵪⱼ]++(?!\p{L})"
-               r"|(?<!\w)[A-Za-ln-z][ⁱⁿₐ-ₜᵢ-ᵪⱼ⁰¹²³⁴-⁹₀-₉]++(?!\p{L})")  # The letter of a² is no word, but m² is a unit.
-_SYMBOLS = regex.compile(rf"(?V1){patterns.TYPED_DASH}(*SKIP)(*FAIL)|{_IN_FORMULA}|"
+               r"|(?<!\w)[A-Za-ln-z][ⁱⁿₐ-ₜᵢ-ᵪⱼ⁰¹²³⁴-⁹₀-₉]++(?!\p{L})")  # The a of a² is no word; m² is a unit.
+_SYMBOLS = regex.compile(rf"(?V1){raw_patterns.TYPED_DASH}(*SKIP)(*FAIL)|"
                          r"[[\p{S}\p{No}*#@\\_•‣⁃§¶†‡%‰]--[`´]]++|(?<!\S)(?:·|-{2,}+|\.{4,}+)(?!\S)|--(?=\W|$)|&&+")
+_SYMBOLS_BEYOND_ASCII = regex.compile(f"{_SYMBOLS.pattern}|{_IN_FORMULA}")  # three times as slow
 _WITHIN_RANGE = regex.compile(r"(?<=\d ?)(?:～ ?\d|~[\d.,]+ ?[\p{Han}\p{Hangul}])")  # There a tilde is the word "to".
 _BEFORE_PLACEHOLDER = regex.compile(r"(?ra)(?:[\w./]{0,40}[A-Za-z0-9][_=.]|\b[A-Za-z0-9]{1,2}|(?<![\w-])[-./]+)$")
 _AFTER_PLACEHOLDER = regex.compile(r"(?:[_.][a-z0-9]\w*+)++|[A-Za-z]{1,2}\b|[-/]++(?!\w)")
@@ -49,9 +51,9 @@ _GROUPS = regex.compile(r"\d{1,3} \d{3}(?:[.,]\d+)?|0\d* \d+|\d+ 0\d+")
 
 def with_symbols(text: str, fixed: Sequence[Fixed]) -> list[Fixed]:
     """Signs such as → and * are no words of any language, so they are kept too."""
-    found, position = [], 0
+    found, position, symbols = [], 0, _SYMBOLS if text.isascii() else _SYMBOLS_BEYOND_ASCII
     for item in [*fixed, None]:
-        matches = _SYMBOLS.finditer(text, position, item.span.start if item else len(text))
+        matches = symbols.finditer(text, position, item.span.start if item else len(text))
         found += [Fixed(Span(*match.span()), SYMBOL, [match[0]]) for match in matches
                   if not _WITHIN_RANGE.match(text, match.start())] + ([item] if item else [])
         position = item.span.end if item else position

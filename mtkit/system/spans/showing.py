@@ -14,6 +14,7 @@ from typing import NamedTuple
 import regex
 
 from mtkit.system.reading.dashes import dash_edits
+from mtkit.system.spans import raw_patterns
 from mtkit.system.spans.counts import seems_to_count
 from mtkit.system.spans.dates import is_month
 from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, SYMBOL, TERM, Fixed
@@ -36,6 +37,7 @@ _TYPED_IN_FIGURES = str.maketrans({"′": "'", "″": '"'} | {
     fraction: " " + unicodedata.normalize("NFKC", fraction).replace("\N{FRACTION SLASH}", "/")
     for fraction in patterns.FRACTIONS})
 _SIGN_THEN_POINT = regex.compile(rf"[{patterns.MINUS_SIGNS}+]\.")
+_NAMED_FIELD = regex.compile(raw_patterns.NAMED_FIELD)  # A model would read it as marks and a word.
 _ODD_MARK = regex.compile(r"[“”„‟«»「」『』＂‘’‚‛‹›…']")
 
 
@@ -143,7 +145,8 @@ class Showing:
             is_plain = is_small_or_in_word(text, item) or len(written) <= LONGEST_FIGURE and " " not in written
             return not is_plain or strict and self.avoids_constraints and not written.isdecimal()
         is_word = self.is_pretrained and bool(_READ_AS_WORD.fullmatch(written))  # such as iPhone, G20 or +
-        return strict or item.kind != PLACEHOLDER and not is_word or len(written) > 30 or not self.can_read(written)
+        is_familiar = item.kind == PLACEHOLDER and not _NAMED_FIELD.match(written)
+        return strict or not (is_familiar or is_word) or len(written) > 30 or not self.can_read(written)
 
 
 def _typed(written: str) -> str | None:

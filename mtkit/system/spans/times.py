@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from mtkit.system.spans import raw_patterns
 from mtkit.system.spans.locales import LocaleFacts
 from mtkit.text import patterns
 from mtkit.text.spans import Span
@@ -22,13 +23,13 @@ _BESIDE_HOUR = regex.compile(r"\b(?P<part>[Hh]al(?:f past|b)|[Qq]uarter (?:past|
                              r" (?P<hour>\d\d?|\p{L}+)\b")
 _PM = r"p ?\.?\s?m"
 _HOUR_SIGN = r"(?:h|時(?!間)|[时点點]|시(?!간))"
-_CLOCK_WORD = (rf"\s?(?:(?:Uhr|uur|h|heures?|horas?|hodin\w*|o['’]clock|hrs|час\w*|बजे)\b|น\.|{patterns.TIME_ZONE}"
+_CLOCK_WORD = (rf"\s?(?:(?:Uhr|uur|h|heures?|horas?|hodin\w*|o['’]clock|hrs|час\w*|बजे)\b|น\.|{raw_patterns.TIME_ZONE}"
                rf"|{_HOUR_SIGN}(?!\p{{Latin}})|[分분])")
 _TIME = regex.compile(
     r"(?<!\d[.,/]?|\d ?[:：] ?)(?P<hour>[01]?\d|2[0-4])(?:"
     r"(?:(?P<sign> ?[:：] ?)|\.)(?P<minute>[0-5]\d)"
     rf"|\s?(?P<sign>{_HOUR_SIGN})\s?(?:(?P<minute>[0-5]\d|\d(?=\s?[分분]))|(?P<half_hour>[半반]))"
-    rf"|(?<=\d\d)(?P<minute>[0-5]\d)(?= ?(?:{patterns.TIME_ZONE}|hrs\b))"
+    rf"|(?<=\d\d)(?P<minute>[0-5]\d)(?= ?(?:{raw_patterns.TIME_ZONE}|hrs\b))"
     r")?(?![.,/]?\d| ?[:：] ?\d)"
 )
 _CLOCK_WORD_AFTER = regex.compile(_CLOCK_WORD)

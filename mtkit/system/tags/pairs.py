@@ -12,8 +12,9 @@ from heapq import merge
 import regex
 
 from mtkit.system.spans.kept import PLACEHOLDER, SYMBOL, Fixed
+from mtkit.system.spans.raw_patterns import TEX_AROUND_PROSE
 from mtkit.system.tags.markup import CLOSING, DEEPEST_NESTING, LONE, OPENING, Markup, Tag, is_inside_word, nested
-from mtkit.text.patterns import FRACTIONS, TEX_AROUND_PROSE
+from mtkit.text.patterns import FRACTIONS
 from mtkit.text.spans import Edit, Span, edited, mover
 from mtkit.text.typography import FULL_WIDTH, Typography
 
