@@ -85,6 +85,7 @@ def test_only_the_text_changes(mark, line_end):
     f"{DOG} https://a.org/the_dog/__cat__.html <https://a.org/dog> the_dog@a.org :dog: $the dog$ [[the dog]]",
     f"{DOG} {{{{ the | dog }}}} `{{{{` «dog¦Hund» `}}}}`\n\n{{% highlight c %}}\na dog\n\na cat\n{{% endhighlight %}}",
     f":::tip\n{DOG}\n:::\n\n!!! note\n    {DOG}\n\n$$\nthe dog\n$$\n\n## {DOG} {{#the-dog}}",
+    f"{DOG} [[the dog|a cat]] [see @dog, p. 5; -@cat] H~2~O\n\n*[DOG]: the dog\n\n{DOG}^[«the¦der» «dog¦Hund»: (1)]",
     f"{DOG} [1] 2 * 3 a_b &copy; \\#",
     f"---\n{DOG}\n\n---\n",
     f"{DOG}\n: {DOG}\n: {DOG}\n\n{DOG}\n\n:   {DOG}\n\n    {DOG}",

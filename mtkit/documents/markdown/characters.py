@@ -13,7 +13,7 @@ from mtkit.documents.html.tokens import INLINE, TEXT, Token, Writer
 _SPELT = re.compile(r"\\[!-/:-@\[-`{-~]|&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 _WRAPPING = re.compile(r"[\r\n][\s>]*")
 _SPECIAL = re.compile(
-    r"\[(?P<bracketed>[\w ,.…-]{0,200})\](?![(\[:])"
+    r"\[(?P<bracketed>(?!!)[\w ,.…;:!?%/()'’„“”«»\u00a0\u202f-]{0,200})\](?![(\[:])"
     r"|(?P<syntax>[\\`\[\]]|(?<! )[*~]|[*~](?! )|(?<![^\W_])_|_(?![^\W_])|<(?![ \d])|&(?=#?\w*+(?:;|\Z))"
     r"|(?<!\s)\$(?!\d))|.",
     re.DOTALL,

@@ -13,8 +13,12 @@ _EXTENSION = re.compile(
     r"""(?P<url>(?<![\w<])(?:https?://|www\.)(?:[^\s<>()\[\]|`"\\*\0“”„«»。，]|\([^\s<>()|\0]*+\))+(?<![?!.,:;_~'])"""
     r"|(?<![\w<.+-])[A-Za-z0-9][\w.+-]{0,63}+@(?:[A-Za-z0-9-]++\.)+[A-Za-z]++)"
     r"|(?<![\w:]):(?:[a-z][a-z0-9_+-]*+|[+-]1):(?![\w:])"  # an emoji
-    r"|\[\[[^\[\]\n|\0]++\]\](?![(\[:])|(?<=> )\[![A-Za-z]++\][+-]?(?= \S)"  # a wiki's link; a callout with a title
-    r"|^[ \t>]*+(?P<line>(?::::|!!! |\?\?\?\+? |export (?:const|default) )[^\r\n]*+"  # containers, and MDX
+    # A wiki's link, whole, since wikis disagree on which side of its bar is the page; a callout with a title.
+    r"|\[\[[^\[\]\n\0]++\]\](?![(\[:])|(?<=> )\[![A-Za-z]++\][+-]?(?= \S)"
+    r"|(?<![\]\\])\[(?:[\w .]{0,30} )?-?@\w[^\[\]\n\0`]{0,300}+\](?![(\[:])"  # Pandoc's citation
+    r"|(?<![\w~])[^\W_]{1,20}+(?:~[^\W_]{1,9}+~(?!~)[^\W_]{0,20}+)++"  # a subscript, as in H~2~O
+    # Containers, abbreviations and MDX.
+    r"|^[ \t>]*+(?P<line>(?::::|!!! |\*\[[^\[\]\n]++\]:|\?\?\?\+? |export (?:const|default) )[^\r\n]*+"
     r"""|(?:import [^\r\n]*['"];?|\[TOC\])(?=\r?$))"""
     r"|(?P<attributes>\{:[^{}\n]*+\})",
     re.MULTILINE,

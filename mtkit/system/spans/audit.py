@@ -13,6 +13,7 @@ from mtkit.system.search.word import Word
 from mtkit.system.spans.dates import is_decade
 from mtkit.system.spans.idioms import HALF
 from mtkit.system.spans.kept import NUMBER, Fixed, Keeper
+from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.numbers import DIGITS_FOR_WORDS, NumberStyle, quantity_at, value_of
 from mtkit.system.spans.ordinals import find_roman, has_ordinal_ending
 from mtkit.text import patterns
@@ -21,6 +22,7 @@ from mtkit.text.written import Written
 
 LONGEST_ITEM = 2  # words beside the number, as in "3 red dogs, 4 cats and 5 hens"
 FORMAT_SIGNS = "%{}"  # One of these too many makes a format string fail when it is used.
+PERCENT = "concentr-percent"  # in CLDR
 
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
 _PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
@@ -187,17 +189,28 @@ def _remove_echoes(draft: Draft, numbers: NumberStyle | None) -> None:
     spare = Counter(source.text)
     spare.subtract("".join(source.text[slice(*fixed.span)] for fixed in source.fixed
                            if fixed.span not in draft.restated))
-    if numbers and "%" in watched and not is_format:  # "85 per cent" may become "85 %".
-        names = set(numbers.source.unit_names("concentr-percent", "long").values())
-        spare["%"] += sum(source.text.replace(" ", "").count(name.replace(" ", "")) for name in names)
-    for word in draft.words:
+    named = _signs_in_words(source.text, numbers.source) if numbers and watched else Counter()
+    for before, word in pairwise([Word([]), *draft.words]):
         if word.fixed:
             continue
         signs = [sign for sign in word.text if sign in watched]
         spare.subtract(signs)
-        if word.text.upper() in draft.prepared.stand_ins or any(spare[sign] < 0 for sign in signs):
+        if word.text.upper() in draft.prepared.stand_ins or any(spare[sign] + named[sign] < 0 for sign in signs):
             draft.repairs.append(f"took out {word.text}")
             draft.rewrite(word, "")
+        elif numbers and is_format and "%" in signs and spare["%"] < 0:  # Its name breaks no format string.
+            names, value = numbers.target.unit_names(PERCENT, "long"), value_of(before.text, numbers.target)
+            name = names.get(numbers.target.plural_category(value) if value else "", names.get("other", ""))
+            word.gap = " "
+            draft.rewrite(word, word.text.replace("%", f" {name}").strip())
+
+
+def _signs_in_words(text: str, language: LocaleFacts) -> Counter[str]:
+    """A model may rightly write "85 per cent" as "85 %", and "ten dollars" as "10 $"."""
+    signs = Counter(language.currencies.get(word.lower(), "") for word in _WORD.findall(text) if word.isalpha())
+    names = {name.replace(" ", "") for name in language.unit_names(PERCENT, "long").values()}
+    signs["%"] = sum(map(text.replace(" ", "").count, names))
+    return signs
 
 
 def _remove_echoed_thousands(draft: Draft) -> None:
