@@ -125,6 +125,8 @@ def test_the_frame_is_put_back_and_never_shown(translator, words, before, after)
     "line, source, tokens",
     [
         ("1. Mai", "de", ["1. mai"]),
+        ("2.The dog runs.", "en", ["the dog runs ."]),
+        ("a)The dog runs.", "en", ["the dog runs ."]),
         ("> 5 dogs", "en", ["x dogs"]),
         ("@ann runs", "en", ["x runs"]),
         ("Girl: A dog runs!", "en", ["girl", "a dog runs !"]),

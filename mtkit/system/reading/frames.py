@@ -25,9 +25,9 @@ _LIST_MARK = regex.compile(
     r"[•◦▪▫‣⁃●○■□►▶✓✔・]|(?:[·*–—-]|#{1,6}|\[[ xX]\]|(?:>+|\+)(?!\s*[\d.,]+\s*(?:\p{Ll}|\W|$)))(?=\s)"
     r"|(?:R[Ee]|Fwd?|FWD?|AW|WG):(?=\s)"  # Mail programs know a reply by these.
     r"|[–—-](?=\p{Lu}(?:\p{Ll}| \p{Ll}))|>+(?=\p{L})"
-    r"|(?:\d{1,3}|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\)(?=\s)|[(\[](?:\d{1,3}|[a-z]|[ivx]{2,4})[)\]](?=\s)"
+    r"|(?:\d{1,3}|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})\)(?=\s|\p{Lu}\p{Ll})|[(\[](?:\d{1,3}|[a-z]|[ivx]{2,4})[)\]](?=\s)"
     r"|(?:[a-z]|[ivx]{2,4}|[IVX]{2,4})\.(?=\s\p{L}[^.])|\d{1,2}(?:\.\d{1,2})+(?:\.(?=\s)|(?=\s+\p{Lu}(?:\p{Ll}| )))"
-    r"|\d{1,3}[、．](?!\d)|(?P<number>\d{1,3})\.(?=\s+(?P<next>\p{L}*)))"
+    r"|\d{1,3}[、．](?!\d)|(?P<number>\d{1,3})\.(?=(?:\s+|(?=\p{Lu}\p{Ll}))(?P<next>\p{L}*)))"
 )
 # Such as a speaker's language, an agency or "[WIP]". Later in a sentence it would be an abbreviation, to be translated.
 _CODE = regex.compile(r"(?<=(?:^\s{0,9}|\t|[.?!] )(?:[•*–—-] )?)(?:\((?P<code>[A-Z]{2,4})\)|"
