@@ -9,7 +9,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}�
 IN_WORD = rf"[\w--[{UNSPACED}]]"  # needs (?V1)
 
 _ATTRIBUTE = r"""\s+[\w:.@-]+(?:\s*=\s*(?:"[^"]*+"|'[^']*+'|[^\s"'<>]++))?"""
-TAG = rf"</?[A-Za-z_][\w:.-]*+(?:{_ATTRIBUTE})*+\s*/?>|</?[0-9]+/?>|<!--.{{0,2000}}?-->"
+_OWN_VALUE = r"""(?<=\w{3})=(?:"[^"<>]*+"|[#\w%.+-]++)"""  # as in the <color=red> of games
+TAG = rf"</?[A-Za-z_][\w:.-]*+(?:{_OWN_VALUE})?(?:{_ATTRIBUTE})*+\s*/?>|</?[0-9]+/?>|<!--.{{0,2000}}?-->"
 
 # Brackets belong to a URL only in pairs, and the punctuation after it is the sentence's.
 URL_PART = r"""[^\s<>"`()\[\]\p{Pi}\p{Pf}„،؛؟।\u3000-\u303f\uff00-\uffef]"""

@@ -57,7 +57,7 @@ def test_what_is_there_stays_and_what_is_new_is_marked(tmp_path):
     parsed = polib.pofile(result)
     assert (parsed.metadata["Language"], parsed.metadata["Plural-Forms"]) == ("de", "nplurals=2; plural=(n != 1);")
     assert [(entry.msgstr or entry.msgstr_plural, entry.flags) for entry in parsed.fuzzy_entries()] == [
-        ('Ein „Hund“ %d\nläuft\n', ["fuzzy", "c-format"]),
+        ('Ein „Hund“ %d Prozent\nläuft\n', ["fuzzy", "c-format"]),
         ({0: "eine Datei", 1: "%d Dateien"}, ["fuzzy", "c-format"]),
         ("ein %%", ["fuzzy", "c-format"]),
     ]

@@ -48,6 +48,7 @@ EXACT = {
     "The index changed by -.5 percent.": "Der Index veränderte sich um -0,5 Prozent.",
     "The train leaves at a quarter to nine.": "Der Zug fährt um 8:45 Uhr ab.",
     "Hello :name, you have :count messages.": "Hallo :name, Sie haben :count Nachrichten.",
+    "Gold is <x/>very rare<x/> here.": "Gold ist <x/>hier sehr selten<x/>.",
     "Error: %s": "Fehler: %s",
     "Delete {count} files?": "Löschen Sie {count} Dateien?",
     "%d package(s) will be removed.": "%d Paket(e) werden entfernt.",

@@ -251,6 +251,9 @@ PAIRS = [
     ("{{#a}}", "{{/a}}"),
     ('<x id="START_LINK_1"/>', '<x id="CLOSE_LINK"/>'),
     ("[b]", "[/b]"),
+    ("[dog]", "[/dog]"),
+    ('[cat size="a dog" red=1]', "[/cat]"),
+    ("<color=#ff0000>", "</color>"),
     ("\u2068", "\u2069"),
 ]
 QUOTES = [('"', '"'), ("“", "”"), ("‘", "’"), ("'", "'"), ("« ", " »"), ("`", "'")]
@@ -267,6 +270,12 @@ def test_a_pair_hugs_its_words_when_they_move(translator, words, data, pair):
     )
     expected = " ".join([*before, opening + " ".join(inside) + closing, *after])
     assert translator(WordForWord(backwards=True)).translate([line]) == [expected]
+
+
+@pytest.mark.parametrize("on, off", [("\x1b[1;31m", "\x1b[0m"), (r"\033[1m", r"\033[m"), (r"\e[1m", r"\e[0m"),
+                                     (r"\x1b[1m", r"\x1b[0m"), ("§7", "§r"), ('[cat id="1"]', "[/dog]")])
+def test_a_colour_or_a_shortcode_that_touches_a_word_leaves_it_to_be_translated(translator, on, off):
+    assert translator().translate([f"the {on}red dog{off} runs"]) == [f"der {on}rot Hund{off} läuft"]
 
 
 @given(st.integers(0, 1000))

@@ -8,6 +8,7 @@ from mtkit.decoding.capabilities import Capabilities
 from mtkit.formats.languages import base_language
 from mtkit.system.reading.access_keys import AccessKey, take_access_key
 from mtkit.system.reading.both_genders import generic_forms
+from mtkit.system.reading.date_formats import date_formats
 from mtkit.system.reading.folding import fold
 from mtkit.system.reading.frames import Piece, leading_codes, list_marks, pieces
 from mtkit.system.reading.glosses import find_glosses
@@ -119,7 +120,8 @@ class Reader:
         return pieces(text, sentence, fixed, parts_sentences=not self._is_pretrained)
 
     def _kept(self, markup: Markup) -> list[Fixed]:
-        code = [(span, "code") for span in markup.code_spans() if "code" in self._keeper.kinds]
+        code = [(span, "code") for span in (*markup.code_spans(), *date_formats(markup.text))
+                if "code" in self._keeper.kinds]
         marks = [(span, FRAME) for span in list_marks(markup, self._language, self._known.is_ordinary)]
         marks += [(span, FRAME) for span in leading_codes(markup.text, self._known.is_word)]
         marks += [(span, FRAME) for span in menu_marks(markup.text, self._language)

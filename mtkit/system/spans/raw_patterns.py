@@ -12,7 +12,7 @@ PATH = "|".join([
     rf"(?:(?<!\w)[A-Za-z]:\\|(?<!\S)\\\\(?=\w))(?:[\w.-]++(?: [A-Z(][\w.()-]*+){{1,2}}\\)?(?:{URL_PART}+ [A-Z]\w*\\)?"
     rf"{_URL_REST}",  # Windows
     rf"""(?<![^\s"'=:\p{{Ps}}\p{{Pi}}`])(?:~|\.\.?)?/(?=[A-Za-z._]){_URL_REST}""",  # Unix
-    r"(?<![\w\\])[A-Za-z][\w.-]{0,50}+(?:\\(?![nrt]|[a-z]++[{\[])\w++(?:[.-]\w++)*+)++",  # DOMAIN\user
+    r"(?<![\w\\])[A-Za-z][\w.-]{0,50}+(?:\\(?![nrt]|\w++[{\[])\w++(?:[.-]\w++)*+)++",  # DOMAIN\user
     # A file's name or a domain. "e.g." and "U.S" have neither a stem nor an ending of that length.
     rf"(?<![{IN_WORD}./\\*~+-])(?:\.?{_NAME}[./\\]){{0,20}}(?=[\w*~+-]{{2}}|\w\.\w\w)(?=[\d_*-]*[A-Za-z]){_NAME}"
     rf"\.(?:[a-z][a-z0-9]{{1,7}}|(?<=\w{{3}}\.)(?:[a-z]|[A-Z]{{3}}))(?![{IN_WORD}]|\.\w)(?::\d+)?(?:/{_URL_REST})?",
@@ -20,9 +20,10 @@ PATH = "|".join([
 ])
 CITATION_KEY = (rf"(?<![\w.,])(?:(?i:doi):)?10\.\d{{4,9}}/(?=[^\s/]*\d)(?:{URL_PART}|{URL_PAIR})+(?<![.,;:!?'…])"
                 r"|(?i:arxiv):\d{4}\.\d{4,5}(?:v\d+)?")
-# Laravel's :name, and the fields of mail merges.
+# Laravel's :name, and the fields of mail merges and of templates.
 NAMED_FIELD = (r"""(?<![^\s("'\[]):[a-z][a-z_]++(?![\w:-]*:|['’]\w\w)"""
-               r"|(?P<fence>##|@@)[A-Za-z]\w{1,50}+(?P=fence)|%%[A-Z][A-Z_]{2,50}+%%|\*\|[A-Z][\w:]{1,50}+\|\*")
+               r"|(?P<fence>##|@@)[A-Za-z]\w{1,50}+(?P=fence)|%%[A-Z][A-Z_]{2,50}+%%|\*\|[A-Z][\w:]{1,50}+\|\*"
+               r"|\[\[[\w.]{1,50}+\]\]")
 MENTION = rf"(?<![{IN_WORD}@&#])(?:@{IN_WORD}++(?:[.-]{IN_WORD}++)*(?:@\w++(?:\.\w++)+)?|#\p{{L}}\w*+|#\d+[A-Fa-f]\w*+)"
 TELEPHONE = (
     r"(?<![\w+])(?:\+(?=(?:[ .()-]{0,2}\d){7})"  # With fewer digits it is a quantity, such as +2.5.
@@ -85,7 +86,7 @@ TEX = r"(?=[$~\\])(?:" + "|".join([
     rf"(?<![\w$])\$(?![\s{{(]){_HAS_FORMULA_SIGN}[^$\n]{{1,500}}+(?<![\s=/:+-])\$(?![\w{{(])",  # not "$5 + $10"
     rf"\\\({_HAS_FORMULA_SIGN}.{{1,500}}?\\\)|\\\[{_HAS_FORMULA_SIGN}.{{1,1000}}?\\\]",
     # Any other command, with its arguments. Most that start so are the escapes \n, \r and \t before a word.
-    r"~?(?<!\\)\\(?:(?![nrt]|[abfv]\p{Lu})[A-Za-z]++|(?:ref|texttt)(?=\{))\*?"
+    r"~?(?<!\\)\\(?:(?![nrt]|[abfv]\p{Lu}|(?:e|x1[bB])\[\d)[A-Za-z]++|(?:ref|texttt)(?=\{))\*?"
     r"(?:\[[^\[\]\n]{0,100}+\]){0,2}(?:\{[^{}\n]{0,300}+\}){0,3}",
 ]) + ")"
 # Hyphens that stand for a dash between words. With a space on one side only, as in `--all` and `i--`, they do not.

@@ -25,8 +25,13 @@ _CLOSERS = {
     '"': '"”', "“": '”"“', "„": '“”"', "”": "”“", "«": "»", "»": "«»", "「": "」", "『": "』", "``": "'”\"",
     "'": "'’", "‘": "’'", "‚": "‘’'", "`": "'’", "‹": "›", "›": "‹",
 }
+_SETTING = r"""=(?:"[^"\]]{0,500}+"|'[^'\]]{0,500}+'|[^\]\s]{1,500}+)"""
 _MARK = regex.compile(
-    r"(?P<template>\[/?(?:[biu]|url|quote|color|size)(?:=[^\]\s]{1,500})?\](?!\())"
+    # BBCode and WordPress's shortcodes. A bare [name] is one only if it is closed.
+    rf"(?P<template>\[(?:/[a-z][\w-]*+|[a-z][\w-]++(?:(?: [\w-]++)?{_SETTING}){{1,20}}+(?: ?/)?|[biu]"
+    r"|(?P<name>[a-z][\w-]{1,30}+)(?=\].{0,1000}?\[/(?P=name)\]))\](?!\())"
+    # The colours of terminals and of Minecraft.
+    r"|(?P<colour>(?:\x1b|\\(?:033|e|x1[bB]))\[[\d;]{0,30}m|§[a-fk-or]|§\d(?!ff|bis|ter)(?=\p{L}{2}|§))"
     rf"|(?P<bracket>{TEX_AROUND_PROSE})"
     r"|(?P<bracket>\](?:\((?:[^\s()]|\([^\s()]*+\)){0,2000}+(?: \"[^\"]{0,200}\")?\)|\[[\w-]{0,50}\])"
     r"|!\[(?=[^\]]{0,500}\]\()|[()\[\]{}（）［］【】])"
@@ -92,8 +97,10 @@ def _marks(text: str, fixed: Sequence[Fixed]) -> Iterator[_Mark]:
 def _mark(match: regex.Match) -> _Mark:
     text, kind, span = match[0], match.lastgroup, Span(*match.span())
     before, after = match.string[span.start - 1 : span.start] or " ", match.string[span.end : span.end + 1] or " "
+    if kind == "colour":
+        return _Mark(span, text, TEMPLATE, False, False)
     if kind == TEMPLATE:
-        return _Mark(span, text, kind, text[1] != "/", text[1] == "/", text.strip("[/]").partition("=")[0])
+        return _Mark(span, text, kind, text[1] != "/", text[1] == "/", regex.split("[= ]", text.strip("[/]"))[0])
     if kind == BRACKET or text in "「『《„‚":
         return _Mark(span, text, kind, bool(_closers(text)), not _closers(text))
     if kind == DIRECTION:
@@ -165,7 +172,9 @@ def _stands_alone(mark: _Mark, text: str) -> bool:
         return bool(_NO_APOSTROPHE.match(text, mark.span.start))
     if mark.kind == QUOTE:
         return not _INCHES.match(text, mark.span.start)
-    return mark.kind in (BRACKET, DIRECTION) or mark.kind == TEMPLATE and not (mark.opens or mark.closes)
+    if mark.kind == TEMPLATE:
+        return mark.text.startswith("[") or not (mark.opens or mark.closes)
+    return mark.kind in (BRACKET, DIRECTION)
 
 
 def _without_glued(text: str, marks: list[_Mark], fixed: Sequence[Fixed]) -> tuple[list[_Mark], list[Fixed]]:

@@ -42,7 +42,8 @@ def place_tags(markup: Markup, words: Correspondence) -> str:
             spaces[0] = gap
         if cut == len(spans) and markup.text[tags[-1].tag.position :].strip():
             spaces[-1] = gap
-        if not gap and text.startswith(",", end) and not markup.text.startswith(" ,", tags[-1].tag.position):
+        mark = text[end : end + 1]
+        if not gap and mark in (",", ".") and not markup.text.startswith(f" {mark}", tags[-1].tag.position):
             spaces[-1] = ""  # It stood before a word.
         pieces.append(markup.escape(text[position:start]))
         for space, item in zip(spaces, [*tags, None], strict=True):
