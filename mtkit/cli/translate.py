@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -120,8 +121,7 @@ def run(args: argparse.Namespace) -> None:
                 file.write(b"" if only_explains else data)
     if review:
         review.finish(args.worst)
-    if batches.foreign_lines:
-        warn(f"copied {batches.foreign_lines:,} line(s), whole or in part, in a script that the model never saw")
+    batches.warn_of_copies()
 
 
 def _check_usage(args: argparse.Namespace, is_text: bool) -> None:
@@ -173,18 +173,26 @@ class _Batches:
 
     def __init__(self, translator: "Translator", nbest: int, log: IO[bytes] | None, review: "Review | None") -> None:
         self._translator, self._nbest, self._log, self.review = translator, nbest, log, review
-        self._session, self.foreign_lines = Session(), 0
+        self._session, self._flagged_lines = Session(), Counter[str]()
 
     def candidates(self, lines: Sequence[str], places: Sequence[Place] | None = None) -> list[list["Translation"]]:
-        from mtkit.system.search.copying import UNKNOWN_SCRIPT
-
         ranked = self._translator.candidates(lines, self._nbest, session=self._session, places=places)
         if self._log:
             records = [record for best, *_ in ranked for record in self._translator.explain(best)]
             for record in self.review.explained(records) if self.review else records:
                 self._log.write(f"{json.dumps(record, ensure_ascii=False, default=float)}\n".encode())
-        self.foreign_lines += sum(any(UNKNOWN_SCRIPT in one.flags for one in best.sentences) for best, *_ in ranked)
+        for best, *_ in ranked:
+            self._flagged_lines.update({flag for sentence in best.sentences for flag in sentence.flags})
         return ranked
+
+    def warn_of_copies(self) -> None:
+        from mtkit.system.finishing.babble import UNTRANSLATED
+        from mtkit.system.search.copying import UNKNOWN_SCRIPT
+
+        if count := self._flagged_lines[UNKNOWN_SCRIPT]:
+            warn(f"copied {count:,} line(s), whole or in part, in a script that the model never saw")
+        if count := self._flagged_lines[UNTRANSLATED]:
+            warn(f"the model left a sentence untranslated in {count:,} line(s); --explain flags them")
 
     def texts(self, lines: Sequence[str], *, places: Sequence[Place] | None = None) -> list[str]:
         return [best.text for best, *_ in self.candidates(lines, places)]

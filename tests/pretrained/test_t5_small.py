@@ -1,5 +1,6 @@
 """What `translate` promises, with a real model that never saw mtkit's stand-ins."""
 
+import json
 import re
 import sys
 
@@ -184,8 +185,17 @@ def test_two_times_that_the_model_writes_alike_do_not_change_places(t5_small):
     assert line.startswith("Il commence à 12 a.m.") and line.endswith("se termine à 12 heures.")
 
 
-def test_a_copy_is_not_replaced_by_an_invented_sentence(translator):
-    assert "Hotel" not in translator.translate(["I had a confirmed reservation went."])[0]
+def test_a_copy_that_the_beam_only_paraphrases_is_translated_greedily(translator):
+    [text] = translator.translate(["Royal Mail 1st Class Signed For (1 working day) for large and expensive goods"])
+    assert text.endswith("(1 Werktag) für große und teure Waren")
+
+
+def test_a_copy_is_reported_and_not_replaced_by_an_invented_sentence(t5_small, tmp_path):
+    lines = ["I had a confirmed reservation went.", "Thank you."]
+    result = run("translate", t5_small, *EN_DE, "--explain", tmp_path / "log", stdin="\n".join(lines))
+    assert result.lines[0] == lines[0] and "untranslated in 1 line" in result.stderr
+    records = map(json.loads, (tmp_path / "log").read_text().splitlines())
+    assert [record["flags"] for record in records] == [["left untranslated"], []]
 
 
 def test_a_copied_sentence_keeps_its_terms(translator):

@@ -47,7 +47,7 @@ class Search:
     def __init__(
         self, model: Description, engines: Engines, frame: Frame, languages: Pair, options: SearchOptions
     ) -> None:
-        self._model, self._engines, self._frame = model, engines, frame
+        self._model, self._engines, self._frame, self._pair = model, engines, frame, languages
         self._source_language, self._language, self._options = languages.source or "", languages.target or "", options
         self._whole_beam = options if options.sample else replace(options, nbest=beam_width(options))
 
@@ -56,12 +56,18 @@ class Search:
         copied = [number for number, (request, ranked) in enumerate(zip(requests, results, strict=True))
                   if not self._options.sample and copies.is_copied_prose(request, ranked[0], self._source_language)]
         for number in copied:
-            request = requests[number]
-            [ranked] = self._decode([request], bars_copies=True)
-            # A model that may not copy can also misspell the source, or make a sentence up.
-            if copies.translates_most_words(request, ranked[0]) and self.follows_source(request, ranked[0]):
-                results[number] = ranked
+            results[number] = self._without_copying(requests[number]) or results[number]
         return results
+
+    def _without_copying(self, request: Request) -> list[Hypothesis] | None:
+        """A beam that may not copy often finds a paraphrase in the source's language, which a greedy search misses."""
+        greedy = Search(self._model, self._engines, self._frame, self._pair, replace(self._options, beam=1, nbest=1))
+        for search in (self, greedy):
+            [ranked] = search._decode([request], bars_copies=True)
+            # It can also misspell the source, or make a sentence up.
+            if copies.translates_most_words(request, ranked[0]) and self.follows_source(request, ranked[0]):
+                return ranked
+        return None
 
     def follows_source(self, request: Request, best: Hypothesis) -> bool:
         model = self._model

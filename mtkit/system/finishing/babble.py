@@ -9,7 +9,7 @@ from mtkit.system.search.draft import Draft
 from mtkit.text import patterns
 from mtkit.text.spans import between
 
-LOOP, TOO_LONG, TOO_SHORT = "repeats itself", "too long", "too short"
+LOOP, TOO_LONG, TOO_SHORT, UNTRANSLATED = "repeats itself", "too long", "too short", "left untranslated"
 MOST_TIMES_LONGER, SLACK = 2.5, 12  # letters; the slack lets a short word have a long translation
 LONGEST_UNIT, LONGEST_PHRASE = 8, 4  # words
 FLUENT_LETTERS = 5  # A shorter word is often a pronoun or an article.

@@ -101,7 +101,11 @@ class SentenceSearch:
             for draft in (draft for drafts in ranked for draft in drafts):
                 restore_units(draft, self._values)
                 restore_currencies(draft, self._values)
-        return [_soundest(drafts)[: options.nbest] for drafts in ranked]
+        ranked = [_soundest(drafts)[: options.nbest] for drafts in ranked]
+        if self._chain.reads_raw_text and self._source_language != self._language:  # It may be right, so it ranks none.
+            for draft in (draft for drafts in ranked for draft in drafts):
+                draft.faults += [babble.UNTRANSLATED] * babble.is_copy(draft)
+        return ranked
 
     def _after(self, draft: Draft, source: Source) -> Source:
         """For a second search."""
