@@ -119,9 +119,9 @@ def run(args: argparse.Namespace) -> None:
             data = files.translated(files.read(source, args.existing))
             with open_output(args.output) as file:
                 file.write(b"" if only_explains else data)
+    batches.warn_of_copies()
     if review:
         review.finish(args.worst)
-    batches.warn_of_copies()
 
 
 def _check_usage(args: argparse.Namespace, is_text: bool) -> None:
