@@ -273,7 +273,8 @@ def test_a_pair_hugs_its_words_when_they_move(translator, words, data, pair):
 
 
 @pytest.mark.parametrize("on, off", [("\x1b[1;31m", "\x1b[0m"), (r"\033[1m", r"\033[m"), (r"\e[1m", r"\e[0m"),
-                                     (r"\x1b[1m", r"\x1b[0m"), ("§7", "§r"), ('[cat id="1"]', "[/dog]")])
+                                     (r"\x1b[1m", r"\x1b[0m"), ("§7", "§r"), (r"\fB", r"\fR"),
+                                     ('[cat id="1"]', "[/dog]")])
 def test_a_colour_or_a_shortcode_that_touches_a_word_leaves_it_to_be_translated(translator, on, off):
     assert translator().translate([f"the {on}red dog{off} runs"]) == [f"der {on}rot Hund{off} läuft"]
 

@@ -11,9 +11,9 @@ import regex
 from mtkit.system.search.draft import Draft
 from mtkit.system.search.word import Word
 from mtkit.system.spans.dates import is_decade
+from mtkit.system.spans.echoes import remove_echoes
 from mtkit.system.spans.idioms import HALF
 from mtkit.system.spans.kept import NUMBER, Fixed, Keeper
-from mtkit.system.spans.locales import LocaleFacts
 from mtkit.system.spans.numbers import DIGITS_FOR_WORDS, NumberStyle, quantity_at, value_of
 from mtkit.system.spans.ordinals import find_roman, has_ordinal_ending
 from mtkit.text import patterns
@@ -21,12 +21,8 @@ from mtkit.text.spans import Span
 from mtkit.text.written import Written
 
 LONGEST_ITEM = 2  # words beside the number, as in "3 red dogs, 4 cats and 5 hens"
-FORMAT_SIGNS = "%{}"  # One of these too many makes a format string fail when it is used.
-PERCENT = "concentr-percent"  # in CLDR
 
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
-_PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
-_AMOUNT_SIGN = regex.compile(r"[%+\p{Sc}]")
 _WITHIN_RANGE = regex.compile(r"(?:st|nd|rd|th|['’]?s)(?: (?:to|and|until|through) (?:the )?)"
                               rf"|(?:st|nd|rd|th|['’]?s|\.| ?[ap]\.?m\.?| Uhr| ?\p{{Han}})?{patterns.RANGE_JOINT}")
 _SHORT_GAP = regex.compile(r"\S{0,4}(?: \S{1,7}){0,2} ?")
@@ -39,8 +35,7 @@ def audit(draft: Draft, keeper: Keeper, language: str, numbers: NumberStyle | No
 
     With `numbers`, they are compared by value and not by spelling.
     """
-    _remove_echoes(draft, numbers)
-    _remove_echoed_thousands(draft)
+    remove_echoes(draft, numbers)
     _restore_order(draft, [fixed for fixed in draft.prepared.source.fixed if _UNNUMBERED.search(fixed.forms[0])])
     # A small network may swap the stand-ins of a list. A pretrained model moves a number with what it counts.
     for listed in _lists(draft, numbers) if numbers and not _is_pretrained(draft.words) else ():
@@ -177,51 +172,6 @@ def _orphan(draft: Draft, word: Word) -> str:
     alone = word.sources.difference(*(other.sources for other in draft.words if other is not word))
     texts = [prepared.source.text[slice(*prepared.spans[index])] for index in sorted(alone)]
     return next((text for text in texts if text.replace("-", "").isalpha() and text != word.text), "")
-
-
-def _remove_echoes(draft: Draft, numbers: NumberStyle | None) -> None:
-    """Take out a stand-in that the model repeated, and signs of its own that would break a format string."""
-    source = draft.prepared.source
-    is_format = any(fixed.kind != NUMBER and _PLACEHOLDER.search(fixed.forms[0]) for fixed in source.fixed)
-    # An amount brings its own sign.
-    watched = {sign for fixed in source.fixed if fixed.kind == NUMBER for sign in _AMOUNT_SIGN.findall(fixed.forms[0])}
-    watched.update(FORMAT_SIGNS * is_format)
-    spare = Counter(source.text)
-    spare.subtract("".join(source.text[slice(*fixed.span)] for fixed in source.fixed
-                           if fixed.span not in draft.restated))
-    named = _signs_in_words(source.text, numbers.source) if numbers and watched else Counter()
-    for before, word in pairwise([Word([]), *draft.words]):
-        if word.fixed:
-            continue
-        signs = [sign for sign in word.text if sign in watched]
-        spare.subtract(signs)
-        if word.text.upper() in draft.prepared.stand_ins or any(spare[sign] + named[sign] < 0 for sign in signs):
-            draft.repairs.append(f"took out {word.text}")
-            draft.rewrite(word, "")
-        elif numbers and is_format and "%" in signs and spare["%"] < 0:  # Its name breaks no format string.
-            names, value = numbers.target.unit_names(PERCENT, "long"), value_of(before.text, numbers.target)
-            name = names.get(numbers.target.plural_category(value) if value else "", names.get("other", ""))
-            word.gap = " "
-            draft.rewrite(word, word.text.replace("%", f" {name}").strip())
-
-
-def _signs_in_words(text: str, language: LocaleFacts) -> Counter[str]:
-    """A model may rightly write "85 per cent" as "85 %", and "ten dollars" as "10 $"."""
-    signs = Counter(language.currencies.get(word.lower(), "") for word in _WORD.findall(text) if word.isalpha())
-    names = {name.replace(" ", "") for name in language.unit_names(PERCENT, "long").values()}
-    signs["%"] = sum(map(text.replace(" ", "").count, names))
-    return signs
-
-
-def _remove_echoed_thousands(draft: Draft) -> None:
-    """After "$50k", a model may give "$25" that letter too."""
-    source = draft.prepared.source
-    if not any(fixed.kind == NUMBER and fixed.forms[0].endswith("k") for fixed in source.fixed):
-        return
-    for number, word in pairwise([word for word in draft.words if word.text]):
-        if number.fixed and word.text == "k" and not word.fixed and not word.gap:
-            draft.repairs.append("took out k")
-            draft.rewrite(word, "")
 
 
 def _restore_order(draft: Draft, in_order: list[Fixed]) -> None:

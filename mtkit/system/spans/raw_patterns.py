@@ -12,7 +12,7 @@ PATH = "|".join([
     rf"(?:(?<!\w)[A-Za-z]:\\|(?<!\S)\\\\(?=\w))(?:[\w.-]++(?: [A-Z(][\w.()-]*+){{1,2}}\\)?(?:{URL_PART}+ [A-Z]\w*\\)?"
     rf"{_URL_REST}",  # Windows
     rf"""(?<![^\s"'=:\p{{Ps}}\p{{Pi}}`])(?:~|\.\.?)?/(?=[A-Za-z._]){_URL_REST}""",  # Unix
-    r"(?<![\w\\])[A-Za-z][\w.-]{0,50}+(?:\\(?![nrt]|\w++[{\[])\w++(?:[.-]\w++)*+)++",  # DOMAIN\user
+    r"(?<![\w\\])[A-Za-z][\w.-]{0,50}+(?:\\(?![nrt]|[abfv]\p{Lu}|\w++[{\[])\w++(?:[.-]\w++)*+)++",  # DOMAIN\user
     # A file's name or a domain. "e.g." and "U.S" have neither a stem nor an ending of that length.
     rf"(?<![{IN_WORD}./\\*~+-])(?:\.?{_NAME}[./\\]){{0,20}}(?=[\w*~+-]{{2}}|\w\.\w\w)(?=[\d_*-]*[A-Za-z]){_NAME}"
     rf"\.(?:[a-z][a-z0-9]{{1,7}}|(?<=\w{{3}}\.)(?:[a-z]|[A-Z]{{3}}))(?![{IN_WORD}]|\.\w)(?::\d+)?(?:/{_URL_REST})?",

@@ -30,8 +30,8 @@ _MARK = regex.compile(
     # BBCode and WordPress's shortcodes. A bare [name] is one only if it is closed.
     rf"(?P<template>\[(?:/[a-z][\w-]*+|[a-z][\w-]++(?:(?: [\w-]++)?{_SETTING}){{1,20}}+(?: ?/)?|[biu]"
     r"|(?P<name>[a-z][\w-]{1,30}+)(?=\].{0,1000}?\[/(?P=name)\]))\](?!\())"
-    # The colours of terminals and of Minecraft.
-    r"|(?P<colour>(?:\x1b|\\(?:033|e|x1[bB]))\[[\d;]{0,30}m|§[a-fk-or]|§\d(?!ff|bis|ter)(?=\p{L}{2}|§))"
+    # The colours of terminals, the fonts of manual pages, and Minecraft's codes.
+    r"|(?P<colour>\\f[BIPR]|(?:\x1b|\\(?:033|e|x1[bB]))\[[\d;]{0,30}m|§[a-fk-or]|§\d(?!ff|bis|ter)(?=\p{L}{2}|§))"
     rf"|(?P<bracket>{TEX_AROUND_PROSE})"
     r"|(?P<bracket>\](?:\((?:[^\s()]|\([^\s()]*+\)){0,2000}+(?: \"[^\"]{0,200}\")?\)|\[[\w-]{0,50}\])"
     r"|!\[(?=[^\]]{0,500}\]\()|[()\[\]{}（）［］【】])"
