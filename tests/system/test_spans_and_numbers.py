@@ -35,6 +35,8 @@ WHOLE = [
     "%%DOG%%",
     "@@dog@@",
     "[[dog]]",
+    "|dog|",
+    "Y/n/a",
     "MMM d, yyyy",
     "DD/MM/YYYY HH:mm",
     "*|DOG|*",

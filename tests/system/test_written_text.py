@@ -111,7 +111,7 @@ def test_a_model_that_learnt_curly_apostrophes_still_gets_them(tmp_path):
     sentences,
     st.sampled_from(
         ["", "• ", "- ", "* ", "> ", "## ", "1. ", "2) ", "(a) ", "  - [x] ", "2.1 ", "@ann ", "🐕 ", "> > ", "— "]
-        + ["(NL) ", "[WIP] ", "- (NL) ", "A: ", "- Q: "]
+        + ["(NL) ", "[WIP] ", "- (NL) ", "A: ", "- Q: ", "  -o, --output=FILE    ", "-m {a,b} DOG  ", "  run     "]
     ),
     st.sampled_from(["", " 🐕", "🐕", " :)", " #dogs #cats", " @ann"]),
 )
@@ -134,6 +134,10 @@ def test_the_frame_is_put_back_and_never_shown(translator, words, before, after)
         ("A dog (EU) Cat", "en", ["a dog eu cat"]),
         ("A dog is in the U.S. The cat runs.", "en", ["a dog is in the u.s.", "the cat runs ."]),
         ("Home | News", "en", ["home", "news"]),
+        ("  -d DOG  the DOG runs", "en", ["the x runs"]),
+        ("-A dog runs.  A cat", "en", ["a dog runs .", "a cat"]),
+        ("Dog;Red cat;", "en", ["dog", "red cat"]),
+        ("Dog;;Cat", "en", ["dog", "cat"]),
         ("Dogs ........ $4.50", "en", ["dogs"]),
         ("A dog runs.\\nA cat", "en", ["a dog runs .", "a cat"]),
         *(
@@ -205,7 +209,7 @@ def test_spanish_opens_a_question_and_a_thai_source_leaves_the_ending_to_the_mod
 
 
 @pytest.mark.parametrize(("source", "written", "expected"), [
-    ("Go on? (y/n)", "¿Seguir? (y/n)", "¿Seguir? (y/n)"),
+    ("Go on? (a/b)", "¿Seguir? (a/b)", "¿Seguir? (a/b)"),
     ("You did what?!", "¿Qué hiciste?", "¡¿Qué hiciste?!"),
     ("If it rains, will you come?", "Si llueve, ¿vendrás?", "Si llueve, ¿vendrás?"),
     ("Tell me where it is.", "Dime, ¿dónde está?", "Dime, dónde está."),

@@ -3,7 +3,7 @@
 A frame is copied to the same place in the translation, so no model ever reads it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -14,14 +14,19 @@ from mtkit.system.spans.kept import FRAME, PLACEHOLDER, SEPARATORS, SYMBOL, Fixe
 from mtkit.system.spans.locales import facts_of
 from mtkit.system.spans.ordinals import ORDINAL_STOP
 from mtkit.system.tags.markup import Markup
-from mtkit.text.spans import Span
+from mtkit.text.spans import Span, between
 
 AT_EDGES = frozenset({FRAME, "emoji", "mention", SYMBOL, "escape", "data"})
 
 _LINE_START = regex.compile(rf"^|(?<=[\t\n\r\u2028\u2029])|{raw_patterns.ESCAPE}|(?<=[;:] )(?=\(?\w\) )")
 _MAY_START_LINE = regex.compile(r"[\t\n\r\u2028\u2029\\;:]")  # a quick first test
+_OPTION = r"(?:--[A-Za-z]|-[A-Za-z\d?](?![A-Za-z]))\S*+"
+# The first column of a program's help: options with their arguments, or an indented command.
+_HELP_ENTRY = (rf"{_OPTION}(?: (?:{_OPTION}|[A-Z<\[{{|][^\s\p{{Ll}}]*+(?!\S)|[<\[{{]\S++)){{0,9}}+(?=  +\S)"
+               r"|(?<=  )[a-z][a-z-]++(?=   +\S|  \p{Lu})")
+_ARGUMENT = regex.compile(r"(?<![\w-])[A-Z]{2,}+(?!\w)")
 _LIST_MARK = regex.compile(
-    r"[^\S\t\n\r]*+(?P<mark>"
+    rf"[^\S\t\n\r]*+(?P<mark>{_HELP_ENTRY}|"
     r"[•◦▪▫‣⁃●○■□►▶✓✔・]|(?:[·*–—-]|#{1,6}|\[[ xX]\]|(?:>+|\+)(?!\s*[\d.,]+\s*(?:\p{Ll}|\W|$)))(?=\s)"
     r"|(?:R[Ee]|Fwd?|FWD?|AW|WG):(?=\s)"  # Mail programs know a reply by these.
     r"|[–—-](?=\p{Lu}(?:\p{Ll}| \p{Ll}))|>+(?=\p{L})"
@@ -35,6 +40,7 @@ _CODE = regex.compile(r"(?<=(?:^\s{0,9}|\t|[.?!] )(?:[•*–—-] )?)(?:\((?P<c
 _LEADING_MARKS = regex.compile(r"[,;:.…–—-]+(?=\s)|\.{3}|…")
 _TRAILING_DASH = regex.compile(r"(?r)(?<=\s)[–—-]$")
 _SPEAKER = regex.compile(r"\s*(?P<letter>[A-Z])\s?:")  # A model would take "A" for the article.
+_SEMICOLONS = regex.compile(r";++")
 _COLON = regex.compile(r"(?<=\S)\s?:(?=(?P<space>\s++|$))")
 
 
@@ -51,6 +57,12 @@ def list_marks(markup: Markup, language: str, is_ordinary: Callable[[str], bool]
         while (match := _LIST_MARK.match(text, position)) and not _is_ordinal(match, language, is_ordinary):
             yield Span(*match.span("mark"))
             position = match.end()
+
+
+def option_arguments(text: str, marks: Iterable[Span]) -> list[Span]:
+    """Each FILE of a text in which a mark is an option such as --output=FILE."""
+    names = {name for span in marks if text[span.start] == "-" for name in _ARGUMENT.findall(text, *span)}
+    return [Span(*word.span()) for word in _ARGUMENT.finditer(text) if word[0] in names] if names else []
 
 
 def leading_codes(text: str, is_word: Callable[[str], bool]) -> Iterator[Span]:
@@ -87,6 +99,7 @@ def _dividers(text: str, sentence: Span, fixed: Sequence[Fixed], parts_sentences
     yield from (span for span, kind, [form, *_] in fixed
                 if kind == SYMBOL and form[0] in SEPARATORS and text[span.start - 1 : span.start].isspace()
                 and (parts_sentences or not is_step_in_sentence(text, span.start)))
+    yield from _list_semicolons(text, sentence, fixed)
     placeholders = {bound for item in fixed if item.kind == PLACEHOLDER for bound in item.span}
     start = sentence.start
     for colon in _COLON.finditer(text, *sentence):
@@ -101,6 +114,16 @@ def _dividers(text: str, sentence: Span, fixed: Sequence[Fixed], parts_sentences
         if is_label and following < sentence.end or not placeholders.isdisjoint((colon.start(), following)):
             yield Span(*colon.span())
             start = following
+
+
+def _list_semicolons(text: str, sentence: Span, fixed: Sequence[Fixed]) -> list[Span]:
+    """A program cuts its keywords, "Open;Save;", and its file filters, "Images;;All files", at these."""
+    if text.count(";", *sentence) < 2 or text.find("; ", *sentence) >= 0 or text[sentence.end - 1] in ".?!":
+        return []
+    free = between((item.span for item in fixed), sentence.end)
+    found = [Span(*run.span()) for start, end in free
+             for run in _SEMICOLONS.finditer(text, max(start, sentence.start), end)]
+    return found if sum(end - start for start, end in found) > 1 else []
 
 
 def _without_edges(text: str, span: Span, fixed: Sequence[Fixed]) -> Iterator[Piece]:

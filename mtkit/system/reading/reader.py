@@ -10,7 +10,7 @@ from mtkit.system.reading.access_keys import AccessKey, take_access_key
 from mtkit.system.reading.both_genders import generic_forms
 from mtkit.system.reading.date_formats import date_formats
 from mtkit.system.reading.folding import fold
-from mtkit.system.reading.frames import Piece, leading_codes, list_marks, pieces
+from mtkit.system.reading.frames import Piece, leading_codes, list_marks, option_arguments, pieces
 from mtkit.system.reading.glosses import find_glosses
 from mtkit.system.reading.known_words import KnownWords
 from mtkit.system.reading.magnitudes import spelt_magnitudes
@@ -120,13 +120,13 @@ class Reader:
         return pieces(text, sentence, fixed, parts_sentences=not self._is_pretrained)
 
     def _kept(self, markup: Markup) -> list[Fixed]:
-        code = [(span, "code") for span in (*markup.code_spans(), *date_formats(markup.text))
-                if "code" in self._keeper.kinds]
-        marks = [(span, FRAME) for span in list_marks(markup, self._language, self._known.is_ordinary)]
-        marks += [(span, FRAME) for span in leading_codes(markup.text, self._known.is_word)]
-        marks += [(span, FRAME) for span in menu_marks(markup.text, self._language)
-                  if not (self._is_pretrained and is_step_in_sentence(markup.text, span.start))]
-        return self._keeper.find(markup.text, [*code, *marks])
+        text, marks = markup.text, list(list_marks(markup, self._language, self._known.is_ordinary))
+        code = [*markup.code_spans(), *date_formats(text), *option_arguments(text, marks)]
+        marks += leading_codes(text, self._known.is_word)
+        marks += [span for span in menu_marks(text, self._language)
+                  if not (self._is_pretrained and is_step_in_sentence(text, span.start))]
+        found = [(span, "code") for span in code if "code" in self._keeper.kinds]
+        return self._keeper.find(text, [*found, *((span, FRAME) for span in marks)])
 
     def _with_enclosed(self, markup: Markup, fixed: list[Fixed]) -> list[Fixed]:
         """With the spans that show only once their marks are lifted, as those of "-8" and **/tmp/a** do."""

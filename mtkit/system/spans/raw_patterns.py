@@ -23,7 +23,7 @@ CITATION_KEY = (rf"(?<![\w.,])(?:(?i:doi):)?10\.\d{{4,9}}/(?=[^\s/]*\d)(?:{URL_P
 # Laravel's :name, and the fields of mail merges and of templates.
 NAMED_FIELD = (r"""(?<![^\s("'\[]):[a-z][a-z_]++(?![\w:-]*:|['’]\w\w)"""
                r"|(?P<fence>##|@@)[A-Za-z]\w{1,50}+(?P=fence)|%%[A-Z][A-Z_]{2,50}+%%|\*\|[A-Z][\w:]{1,50}+\|\*"
-               r"|\[\[[\w.]{1,50}+\]\]")
+               r"|\[\[[\w.]{1,50}+\]\]|(?<![\w|])\|[A-Za-z][\w-]{1,40}+\|(?![\w|])")
 MENTION = rf"(?<![{IN_WORD}@&#])(?:@{IN_WORD}++(?:[.-]{IN_WORD}++)*(?:@\w++(?:\.\w++)+)?|#\p{{L}}\w*+|#\d+[A-Fa-f]\w*+)"
 TELEPHONE = (
     r"(?<![\w+])(?:\+(?=(?:[ .()-]{0,2}\d){7})"  # With fewer digits it is a quantity, such as +2.5.
@@ -59,6 +59,7 @@ IDENTIFIER = "(?:" + "|".join([
         rf"\d++(?:[A-Z]|[a-z]++\d)[A-Za-z0-9]*+(?:-[A-Za-z]*+\d[A-Za-z0-9]*+)*{_ASCII_END}",  # 5G, 0x1F, 1920x1080
         rf"(?<=\d(?:\s?(?i:[ap]\.?m\.?))?\s){TIME_ZONE}",
         rf"802\.\d\d?[A-Za-z]{{1,2}}{_ASCII_END}",  # a standard for networks, whose "g" is no gram
+        rf"[Yy]/[Nn](?:/[A-Za-z?]){{0,9}}{_ASCII_END}",  # the keys that answer a prompt
         r"[A-Z][A-Za-z]*+[™®℠]",  # a trade mark
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",
