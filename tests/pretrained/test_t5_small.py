@@ -154,6 +154,11 @@ def test_a_letter_that_the_vocabulary_lacks_makes_the_commonest_word(t5_small):
     assert romanian.translate(["And then he left."]) == ["Și apoi a plecat."]
 
 
+def test_a_supplied_letter_is_no_capital_within_a_sentence(t5_small):
+    french = Translator(t5_small, SearchSettings(source_language="en", target_language="fr", threads=1))
+    assert "mise en œuvre" in french.translate(["GnuTLS: unimplemented 'secure-protocol' option value %d"])[0]
+
+
 def test_french_for_signs_subjects_and_capitals(t5_small):
     french = Translator(t5_small, SearchSettings(source_language="en", target_language="fr", threads=1))
     expected = {"The balance is -$1,250.50 today.": "Le solde est de -1\u202f250,50 $ aujourd'hui.",

@@ -37,6 +37,10 @@ WHOLE = [
     "[[dog]]",
     "|dog|",
     "Y/n/a",
+    "HTTP/1.1",
+    "red.dog.littleCat",
+    "_red_dog",
+    r"\dog_runs",
     "MMM d, yyyy",
     "DD/MM/YYYY HH:mm",
     "*|DOG|*",
@@ -108,6 +112,11 @@ def test_a_span_is_one_token_to_the_model_and_arrives_whole(translator, span):
     decoder = WordForWord(backwards=True)
     assert translator(decoder).translate([f"the dog sees {span} and a cat"]) == [f"Katze ein und {span} sieht Hund der"]
     assert decoder.requests[0].tokens == ["the", "dog", "sees", "x", "and", "a", "cat"]
+
+
+def test_the_values_that_a_command_takes_stay_but_plural_forms_are_translated(translator):
+    assert translator().translate(["the dog [red|little]", "a dog|a cat"]) == [
+        "der Hund [red|little]", "ein Hund|ein Katze"]
 
 
 def test_the_prose_in_a_tex_command_is_translated(translator):

@@ -69,19 +69,20 @@ def _fill_gaps(
     for gap in gaps:
         before, after = _LETTERS_BEFORE.search("".join(texts[:gap])), _LETTERS_AFTER.match("".join(texts[gap + 1 :]))
         assert before and after
-        letter = _missing_letter(before[0], after[0], model, language)
+        is_first = not any(map(str.isalnum, "".join(texts[:gap])))
+        letter = _missing_letter(before[0], after[0], is_first, model, language)
         if unread and not letter:
             copied = unread[0] if output.attention is None else max(unread, key=output.attention[gap].__getitem__)
             unread.remove(copied)
             letter = source.text[slice(*source.pieces[copied].span)].strip()
-        elif not (letter or after[0] or any(map(str.isalnum, "".join(texts[:gap])))):
+        elif is_first and not (letter or after[0]):
             letter = FIRST_WORDS.get(base_language(language), "")
         texts[gap] = letter
         is_whole &= bool(letter)
     return is_whole
 
 
-def _missing_letter(before: str, after: str, model: Description, language: str) -> str:
+def _missing_letter(before: str, after: str, is_first: bool, model: Description, language: str) -> str:
     language = base_language(language)
     letters = [letter for letter in ACCENTED_LETTERS.get(language, "") if not model.target.can_read(letter)]
     letters = [letter for letter in letters if before + after and _fits_case(before + letter + after)]
@@ -89,7 +90,8 @@ def _missing_letter(before: str, after: str, model: Description, language: str) 
         from simplemma import is_known
 
         letters = [letter for letter in letters if is_known(before + letter + after, language)]
-    return max(letters, key=lambda letter: model.target.count((before + letter + after).lower()), default="")
+    return max(letters, default="", key=lambda letter: (model.target.count((before + letter + after).lower()),
+                                                        letter.isupper() == is_first))
 
 
 def _fits_case(word: str) -> bool:

@@ -47,6 +47,8 @@ IDENTIFIER = "(?:" + "|".join([
     r"(?<![\w:])(?=[\d:]*+[A-Fa-f])(?=[A-Fa-f:]*+\d)(?:[\dA-Fa-f]{1,4}+::?){2,7}[\dA-Fa-f]{1,4}+(?!\w)",
     rf"(?<![\w.-])[A-Za-z][\w.-]{{1,50}}+(?=[<>=~!]=){_VERSION_BOUND}(?:, ?{_VERSION_BOUND})*+",
     r"(?<!\S)\^\d++(?:\.\d++)++",
+    # The values that a command takes: [on|off].
+    r"(?<=[\[{(<])[a-z][\w-]*+(?:\|[a-z][\w-]*+)++(?=[\]})>])",
     # An option.
     rf"(?<![\w%-])(?:--[A-Za-z][\w-]*+|-[a-z][\w-]*+(?:\.\d++)*|-[B-HJ-Z]{_ASCII_END})(?:\[?={_VALUE})?",
     rf"(?<![A-Za-z0-9À-ž_])(?!{_GLUED_QUANTITY})(?:" + "|".join([
@@ -54,7 +56,9 @@ IDENTIFIER = "(?:" + "|".join([
         r"[a-z]\w*+\((?:-?[\d.]++%?, ?){1,9}-?[\d.]++%?\)",  # rgba(0, 0, 0, 0.5)
         rf"\d++(?:\.\d++)++(?:(?:a|b|rc)\d++|\.[a-z]{{2,4}}){_ASCII_END}",  # 2.0b3, 1.5.txt
         rf"""[A-Za-z_]\w*+(?:=(?:"[^"]{{0,200}}"|{_VALUE})|(?:(?:::|->|[+^]|:(?=[a-z]))\w++)+)""",  # a=b
-        rf"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+{_ASCII_END}",  # snake_case
+        r"[a-z]\w*+(?:\.[a-z]++(?=\.))*+\.[a-z]++[A-Z]\w*+",  # core.hooksPath
+        r"[A-Z][A-Za-z]++/\d++(?:\.\d++)++",  # HTTP/1.1
+        rf"_?[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)+{_ASCII_END}",  # snake_case
         rf"(?:[A-Za-z]++|[A-Z]++-)\d[A-Za-z0-9]*+(?:[.-](?:\d|[A-Z]++\d)[A-Za-z0-9]*+)*{_ASCII_END}",  # mp3, B-52, v1.2
         rf"\d++(?:[A-Z]|[a-z]++\d)[A-Za-z0-9]*+(?:-[A-Za-z]*+\d[A-Za-z0-9]*+)*{_ASCII_END}",  # 5G, 0x1F, 1920x1080
         rf"(?<=\d(?:\s?(?i:[ap]\.?m\.?))?\s){TIME_ZONE}",
@@ -87,8 +91,8 @@ TEX = r"(?=[$~\\])(?:" + "|".join([
     rf"(?<![\w$])\$(?![\s{{(]){_HAS_FORMULA_SIGN}[^$\n]{{1,500}}+(?<![\s=/:+-])\$(?![\w{{(])",  # not "$5 + $10"
     rf"\\\({_HAS_FORMULA_SIGN}.{{1,500}}?\\\)|\\\[{_HAS_FORMULA_SIGN}.{{1,1000}}?\\\]",
     # Any other command, with its arguments. Most that start so are the escapes \n, \r and \t before a word.
-    r"~?(?<!\\)\\(?:(?![nrt]|[abfv]\p{Lu}|(?:e|x1[bB])\[\d)[A-Za-z]++|(?:ref|texttt)(?=\{))\*?"
-    r"(?:\[[^\[\]\n]{0,100}+\]){0,2}(?:\{[^{}\n]{0,300}+\}){0,3}",
+    r"~?(?<!\\)\\(?:(?![nrt]|[abfv]\p{Lu}|(?:e|x1[bB])\[\d)[A-Za-z]++(?:_[a-z]++)*+|(?:ref|texttt)(?=\{))"
+    r"\*?(?:\[[^\[\]\n]{0,100}+\]){0,2}(?:\{[^{}\n]{0,300}+\}){0,3}",
 ]) + ")"
 # Hyphens that stand for a dash between words. With a space on one side only, as in `--all` and `i--`, they do not.
 TYPED_DASH = r"(?P<space> ?)(?=--)(?<=(?<![^\s'-])\p{L}{1,40}[.!?]? ?)(?P<hyphens>-{2,3})(?P=space)(?=\p{L})"
