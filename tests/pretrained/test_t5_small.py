@@ -50,6 +50,8 @@ EXACT = {
     "The train leaves at a quarter to nine.": "Der Zug fährt um 8:45 Uhr ab.",
     "Hello :name, you have :count messages.": "Hallo :name, Sie haben :count Nachrichten.",
     "Gold is <x/>very rare<x/> here.": "Gold ist <x/>hier sehr selten<x/>.",
+    'Add the ending ".txt" to the name.': 'Fügen Sie dem Namen das Ende ".txt" hinzu.',
+    "Unknown signal; %s -l lists signals.": "Unbekanntes Signal; %s -l listet Signale auf.",
     "Error: %s": "Fehler: %s",
     "Delete {count} files?": "Löschen Sie {count} Dateien?",
     "%d package(s) will be removed.": "%d Paket(e) werden entfernt.",

@@ -121,7 +121,7 @@ def _letters(text: str) -> int:
 def _take_out_marks(draft: Draft) -> None:
     """The space before one that opens passes to what it encloses, even if that is no word, as in "pwd [-LP]"."""
     for word, following in pairwise(draft.words if draft.marks else ()):
-        if word in draft.marks and word.gap and not following.text.startswith(tuple(",.;:!?)]")):
+        if word in draft.marks and word.gap and (following.fixed or not following.text.startswith(tuple(",.;:!?)]"))):
             following.gap = following.gap or word.gap
     for word in draft.marks:
         word.text = ""

@@ -27,7 +27,7 @@ def follow_source_spacing(draft: Draft, language: str) -> None:
         return
     for left, right in pairwise(word for word in draft.words if word.text):
         gap, seam = _gap_in(source, left, right), left.text[-1:] + right.text[:1]
-        is_compound = left.fixed and right.text[0] == "-" and right.text[1:2].isalpha()
+        is_compound = left.fixed and not right.fixed and right.text[0] == "-" and right.text[1:2].isalpha()
         is_compound = is_compound or right.fixed and not right.gap and left.text[-1] == "-"
         if is_compound or gap == "" and not (language == "fr" and SPACED_IN_FRENCH.intersection(seam)):
             right.gap = ""
