@@ -16,7 +16,7 @@ _EXTENSION = re.compile(
     # A wiki's link, whole, since wikis disagree on which side of its bar is the page; a callout with a title.
     r"|\[\[[^\[\]\n\0]++\]\](?![(\[:])|(?<=> )\[![A-Za-z]++\][+-]?(?= \S)"
     r"|(?<![\]\\])\[(?:[\w .]{0,30} )?-?@\w[^\[\]\n\0`]{0,300}+\](?![(\[:])"  # Pandoc's citation
-    r"|(?<![\w~])[^\W_]{1,20}+(?:~[^\W_]{1,9}+~(?!~)[^\W_]{0,20}+)++"  # a subscript, as in H~2~O
+    r"|(?<![\w~])[A-Za-z]{1,20}+(?:~[A-Za-z0-9]{1,9}+~(?!~)[A-Za-z]{0,20}+)++"  # a subscript, as in H~2~O
     # Containers, abbreviations and MDX.
     r"|^[ \t>]*+(?P<line>(?::::|!!! |\*\[[^\[\]\n]++\]:|\?\?\?\+? |export (?:const|default) )[^\r\n]*+"
     r"""|(?:import [^\r\n]*['"];?|\[TOC\])(?=\r?$))"""
