@@ -100,6 +100,10 @@ def test_a_wrapped_paragraph_is_one_segment():
     assert segments("markdown", source) == ["A <em>black dog</em> runs home.", "So."]
 
 
+def test_two_ranges_in_unspaced_text_are_no_subscript():
+    assert segments("markdown", "每天3~5次每次10~20分钟") == ["每天3~5次每次10~20分钟"]
+
+
 def test_markup_follows_its_words():
     source = "**red dog** sees [cat]\n\n[cat]: a\n"
     expected = "[Katze][cat] sieht **Hund rot**\n\n[cat]: a\n"
