@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from mtkit.decoding.options import LoadOptions
@@ -12,16 +13,17 @@ from mtkit.metrics.opening import DEFAULT_METRIC, open_metric
 # One sentence has few long n-grams, so BLEU adds one to the counts above unigrams (Lin and Och 2004).
 ON_ONE_SENTENCE = MetricSettings(sentence_level=True, tokenize="none", smooth_method="add-k")
 
+NgramCounts = Counter[tuple[str, ...]]
 
-def shared_ngrams(candidates: Sequence[Sequence[str]], others: Sequence[Sequence[str]]) -> list[float]:
+
+def ngram_counts(words: Sequence[str]) -> NgramCounts:
+    return Counter(tuple(words[start : start + size]) for size in range(1, 5) for start in range(len(words) - size + 1))
+
+
+def shared_ngrams(candidates: Sequence[NgramCounts], others: Sequence[NgramCounts]) -> list[float]:
     """How many of each candidate's n-grams match the mean counts in the others (DeNero et al. 2009)."""
-    totals = Counter(ngram for words in others for ngram in _ngrams(words))
-    return [sum(min(count, totals[ngram] / len(others)) for ngram, count in Counter(_ngrams(words)).items())
-            for words in candidates]
-
-
-def _ngrams(words: Sequence[str]) -> list[tuple[str, ...]]:
-    return [tuple(words[start : start + size]) for size in range(1, 5) for start in range(len(words) - size + 1)]
+    totals = Counter(chain.from_iterable(own.elements() for own in others))
+    return [sum(min(count, totals[ngram] / len(others)) for ngram, count in own.items()) for own in candidates]
 
 
 def sentence_metric(name: str = DEFAULT_METRIC, load: LoadOptions | None = None, **settings: Any) -> Metric:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -13,7 +13,7 @@ from mtkit.decoding.capabilities import Capabilities
 from mtkit.decoding.mixing import options_for, requests_for
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.decoding.protocol import Request
-from mtkit.models.consensus import sentence_metric, shared_ngrams
+from mtkit.models.consensus import NgramCounts, ngram_counts, sentence_metric, shared_ngrams
 from mtkit.models.opening import open_beside_others, open_scorer
 from mtkit.streams import UsageError, UserError
 
@@ -142,21 +142,21 @@ def _samples(path: Path, load: LoadOptions) -> Measure:
         raise UserError(f"samples:{path} draws translations at random, which {model.name} cannot do; name a network")
 
     def values(requests: Sequence[Request], targets: Targets, options: SearchOptions) -> list[tuple[float]]:
-        pools = _pools(requests, targets)
+        pools = list(_pools(requests, targets))
         drawing = replace(options_for(model, options), sample=True, top_k=SAMPLED_PIECES, beam=SAMPLES, nbest=SAMPLES,
                           beam_margin=None, links=False, derivations=False)
         # The draws follow from a line's number, and a sentence's translation must not.
         drawn = decoder.decode(requests_for(model, [replace(request, line=0) for request, _ in pools]), drawing)
         return [(value,) for (_, pool), samples in zip(pools, drawn, strict=True)
-                for value in shared_ngrams(pool, [sample.tokens for sample in samples])]
+                for value in shared_ngrams(pool, [ngram_counts(sample.tokens) for sample in samples])]
 
     return Measure(values, model)
 
 
-def _pools(requests: Sequence[Request], targets: Targets) -> list[tuple[Request, Targets]]:
-    """Each request once, with its candidates."""
+def _pools(requests: Sequence[Request], targets: Targets) -> Iterator[tuple[Request, list[NgramCounts]]]:
+    """Each request once, with the n-grams of its candidates."""
     runs = (list(run) for _, run in groupby(zip(requests, targets, strict=True), key=lambda pair: id(pair[0])))
-    return [(run[0][0], [target for _, target in run]) for run in runs]
+    return ((run[0][0], [ngram_counts(target) for _, target in run]) for run in runs)
 
 
 def _length(_path: Path, _load: LoadOptions) -> Measure:

@@ -15,10 +15,8 @@ TAG = rf"</?[A-Za-z_][\w:.-]*+(?:{_OWN_VALUE})?(?:{_ATTRIBUTE})*+\s*/?>|</?[0-9]
 # Brackets belong to a URL only in pairs, and the punctuation after it is the sentence's.
 URL_PART = r"""[^\s<>"`()\[\]\p{Pi}\p{Pf}„،؛؟।\u3000-\u303f\uff00-\uffef]"""
 URL_PAIR = rf"\({URL_PART}*+\)|\[{URL_PART}*+\]"
-URL = (
-    rf"(?<![A-Za-z0-9])(?:[A-Za-z][A-Za-z0-9+]{{1,15}}://|(?i:www\.|mailto:))"
-    rf"(?:{URL_PART}|{URL_PAIR})+(?<![.,;:!?'…])"
-)
+URL_BODY = rf"(?:{URL_PART}|{URL_PAIR})+(?<![.,;:!?'…])"
+URL = rf"(?<![A-Za-z0-9])(?:[A-Za-z][A-Za-z0-9+]{{1,15}}://|(?i:www\.|mailto:)){URL_BODY}"
 EMAIL = rf"(?<![{IN_WORD}.+%-]){IN_WORD}[{IN_WORD}.+%-]{{0,63}}@(?:[{IN_WORD}-]+\.)+[\p{{L}}--[{UNSPACED}]]{{2,}}"
 
 # Flags, width, precision, size and conversion, as gettext's manual has them for C, with strftime's and Java's.

@@ -25,8 +25,7 @@ def follow_source_case(draft: Draft, language: str) -> None:
 
 def keep_first_capital(draft: Draft, language: str) -> None:
     """For a pretrained model, which has no truecaser. Its first word may also have been taken out."""
-    initial = next(filter(str.isalnum, draft.prepared.source.text), "")
-    first = next((word for word in draft.words if any(map(str.isalnum, word.text))), None)
+    initial, first = _starts(draft)
     if first and not first.fixed and initial.isupper():
         first.text = capitalize(first.text, language)
 
@@ -34,8 +33,7 @@ def keep_first_capital(draft: Draft, language: str) -> None:
 def _case_first_word(draft: Draft, language: str) -> None:
     """A fragment that starts in lower case stays so, and a term that starts a sentence gets a capital."""
     text = draft.prepared.source.text
-    initial = next((character for character in text if character.isalnum()), "")
-    first = next((word for word in draft.words if any(map(str.isalnum, word.text))), None)
+    initial, first = _starts(draft)
     if first is None or not first.tokens:
         return
     if first.fixed is None:
@@ -43,6 +41,12 @@ def _case_first_word(draft: Draft, language: str) -> None:
             first.text = first.tokens[0]
     elif first.fixed.kind == TERM and initial.isupper() and first.text != text[slice(*first.fixed.span)]:
         first.text = capitalize(first.text, language)
+
+
+def _starts(draft: Draft) -> tuple[str, Word | None]:
+    """The source's first letter or digit, and the translation's first word that has one."""
+    return (next(filter(str.isalnum, draft.prepared.source.text), ""),
+            next((word for word in draft.words if any(map(str.isalnum, word.text))), None))
 
 
 def _first_word_from(draft: Draft, start: Span) -> Word | None:

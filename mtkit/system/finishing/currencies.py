@@ -40,8 +40,8 @@ def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
         run = (figures.sign_after(figure, texts, (), numbers.target)
                or range(figures.with_sign_before(figure, texts, word.text).start, place))
         if not (name := [index for index in run if _sign_of(texts[index], numbers.target)]):
-            code, text = _code_beside(source, amount), draft.text()
-            if _SURELY_MONEY.fullmatch(code) and not _SIGN.search(text) and not _names(text, code, numbers.target):
+            code = _code_beside(source, amount)
+            if _SURELY_MONEY.fullmatch(code) and not _has_currency(draft.text(), code, numbers.target):
                 draft.repairs.append(f"put in {code}")
                 _write_after(draft, place, code, numbers.target)
         elif _is_bare(source, amount, numbers.source):
@@ -91,6 +91,10 @@ def _mentions(text: str, sign: str, language: LocaleFacts) -> bool:
     codes = codes_for_sign(sign)
     return sign in text or any(_sign_of(word, language) == sign or LOCAL_CODES.get(word, word) in codes
                                for word in _WORD.findall(text))
+
+
+def _has_currency(text: str, code: str, language: LocaleFacts) -> bool:
+    return bool(_SIGN.search(text)) or _names(text, code, language)
 
 
 def _names(text: str, code: str, language: LocaleFacts) -> bool:

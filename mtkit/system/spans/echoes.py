@@ -1,6 +1,7 @@
 """Taking out what a model writes a second time because a kept span has it: a stand-in, a sign or a magnitude."""
 
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 
 import regex
@@ -35,16 +36,17 @@ def _remove_stand_ins_and_signs(draft: Draft, numbers: NumberStyle | None) -> No
     spare = Counter(source.text)
     spare.subtract("".join(source.text[slice(*fixed.span)] for fixed in source.fixed
                            if fixed.span not in draft.restated))
-    named = _signs_in_words(source.text, numbers.source) if numbers and watched else Counter()
+    named = cache(lambda: _signs_in_words(source.text, numbers.source) if numbers else Counter[str]())
     for before, word in pairwise([Word([]), *draft.words]):
         if word.fixed:
             continue
         signs = [sign for sign in word.text if sign in watched]
         spare.subtract(signs)
-        if word.text.upper() in draft.prepared.stand_ins or any(spare[sign] + named[sign] < 0 for sign in signs):
+        surplus = [sign for sign in signs if spare[sign] < 0]
+        if word.text.upper() in draft.prepared.stand_ins or any(spare[sign] + named()[sign] < 0 for sign in surplus):
             draft.repairs.append(f"took out {word.text}")
             draft.rewrite(word, "")
-        elif numbers and is_format and "%" in signs and spare["%"] < 0:  # Its name breaks no format string.
+        elif numbers and is_format and "%" in surplus:  # Its name breaks no format string.
             names, value = numbers.target.unit_names(PERCENT, "long"), value_of(before.text, numbers.target)
             name = names.get(numbers.target.plural_category(value) if value else "", names.get("other", ""))
             word.gap = " "

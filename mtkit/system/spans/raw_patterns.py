@@ -4,7 +4,7 @@ They are written for the `regex` module. Repeats are bounded or anchored, so tha
 """
 
 from mtkit.decoding.limits import MAX_WORD_CHARACTERS
-from mtkit.text.patterns import IN_WORD, UNSPACED, URL_PAIR, URL_PART
+from mtkit.text.patterns import IN_WORD, UNSPACED, URL_BODY, URL_PAIR, URL_PART
 
 _NAME = r"[A-Za-z0-9_*~+-]++"
 _URL_REST = rf"(?:{URL_PART}|{URL_PAIR})*(?<![.,;:!?'…])"
@@ -18,7 +18,7 @@ PATH = "|".join([
     rf"\.(?:[a-z][a-z0-9]{{1,7}}|(?<=\w{{3}}\.)(?:[a-z]|[A-Z]{{3}}))(?![{IN_WORD}]|\.\w)(?::\d+)?(?:/{_URL_REST})?",
     r"(?<!\S)\*?\.[a-z]\w++(?:[./]\w++)*|(?<![\w./-])(?!w/ )(?:[a-z][\w-]*+/)+(?=[.,;:!?]?(?!\S))",
 ])
-CITATION_KEY = (rf"(?<![\w.,])(?:(?i:doi):)?10\.\d{{4,9}}/(?=[^\s/]*\d)(?:{URL_PART}|{URL_PAIR})+(?<![.,;:!?'…])"
+CITATION_KEY = (rf"(?<![\w.,])(?:(?i:doi):)?10\.\d{{4,9}}/(?=[^\s/]*\d){URL_BODY}"
                 r"|(?i:arxiv):\d{4}\.\d{4,5}(?:v\d+)?")
 # Laravel's :name, and the fields of mail merges and of templates.
 NAMED_FIELD = (r"""(?<![^\s("'\[]):[a-z][a-z_]++(?![\w:-]*:|['’]\w\w)"""
