@@ -10,12 +10,16 @@ NATIVE_CODES = frozenset({"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex"})  # T
 MADE_UP = "mtkit"  # starts the name of a tag that stands for a code
 
 _DROPPED = "\0"  # XML cannot hold this character.
-_BETWEEN_WORDS = re.compile(r"(?<=[^\s\0])\0+(?=\w)")
+_CHINESE_OR_JAPANESE = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"  # with their punctuation
+_BETWEEN_WORDS = re.compile(rf"(?<=[^\s\0{_CHINESE_OR_JAPANESE}])\0+(?=[^\W{_CHINESE_OR_JAPANESE}])")
 _ONE_TAG = re.compile(r"</?\w[^<>]*>")
 
 
 def segment_text(segment: xml.Element | None, keep_codes: bool = False, mark_codes: bool = False) -> str:
-    """A dropped code that stood between two words leaves a space. With `mark_codes`, none is dropped."""
+    """With its tracked changes accepted.
+
+    A dropped code between two words leaves a space, if their script has spaces. With `mark_codes`, none is dropped.
+    """
     if segment is None:
         return ""
     text = "".join(_texts(segment, keep_codes, _Marker() if mark_codes else None))
@@ -52,7 +56,7 @@ class _Marker:
 def _texts(element: xml.Element, keep_codes: bool, marker: _Marker | None) -> Iterator[str]:
     yield element.text or ""
     for child in element:
-        kind = xml.name(child)
+        kind = "" if _is_deleted(child) else xml.name(child)
         if marker and kind in ("g", "hi"):
             name = marker.name(child)
             yield from (f"<{name}>", *_texts(child, keep_codes, marker), f"</{name}>")
@@ -64,3 +68,8 @@ def _texts(element: xml.Element, keep_codes: bool, marker: _Marker | None) -> It
         elif kind in ("ph", "x"):
             yield _DROPPED
         yield child.tail or ""
+
+
+def _is_deleted(element: xml.Element) -> bool:
+    """As Trados and memoQ track a change."""
+    return element.get("mtype") == "x-sdl-deleted" or element.get("{MQXliff}tctype") == "del"

@@ -107,7 +107,7 @@ def pairs_of(unit: xml.Element) -> list[Pair]:
     if source is None:
         return []
     state, qualifier = (target.get(name, "") if target is not None else "" for name in ("state", "state-qualifier"))
-    qualifiers: tuple[str, ...] = qualifier, unit.get("{MQXliff}status", "")
+    qualifiers: tuple[str, ...] = qualifier, _memoq_status(unit)
     is_locked = unit.get("{MQXliff}locked") == "locked"
     of_trados = {segment.get("id"): segment for segment in unit.iterfind("{*}seg-defs/{*}seg")}
     sources, targets = _segments_in(segmented), {mark.get("mid"): mark for mark in _segments_in(target)}
@@ -117,6 +117,12 @@ def pairs_of(unit: xml.Element) -> list[Pair]:
     own = (of_trados.get(mark.get("mid"), {}) for mark in sources)
     return [Pair(mark, targets.get(mark.get("mid")), state, (*qualifiers, said.get("conf", "")),
                  is_locked or said.get("locked") == "true") for mark, said in zip(sources, own, strict=True)]
+
+
+def _memoq_status(unit: xml.Element) -> str:
+    """Until someone confirms it, a match below 100% is the translation of another sentence."""
+    status, percent = (unit.get(f"{{MQXliff}}{name}", "") for name in ("status", "percent"))
+    return "fuzzy-match" if status.lower() == "pretranslated" and percent.isdecimal() and int(percent) < 100 else status
 
 
 def _segments_in(element: xml.Element | None) -> list[xml.Element]:

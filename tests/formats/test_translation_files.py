@@ -49,6 +49,7 @@ def test_base_language():
     "Target term|Source term\nHund|dog\njawohl|yes, sir\n",
     "1\tdog\tHund\n2\tyes, sir\tjawohl\n",
     '"dog"\t"Hund"\n"yes, sir"\t"jawohl"\n',
+    'dog\tHund\r\n"yes, sir"\tjawohl\r\n',
 ])
 def test_tables_as_people_save_them(tmp_path, content):
     assert units(tmp_path, "table.csv", content) == PAIRS
@@ -58,6 +59,8 @@ def test_quotation_marks_in_a_corpus_are_text_but_a_spreadsheet_doubles_them(tmp
     corpus = '"Hi," I said\t"Hi"\n"open\tb\n'
     assert units(tmp_path, "a.tsv", corpus) == [('"Hi," I said', '"Hi"'), ('"open', "b")]
     assert units(tmp_path, "b.tsv", '"say ""hi"""\t"a\nb"\n') == [('say "hi"', "a\nb")]
+    speech = '"Yes, sir."\t"Ja, Herr."\nWell, go.\tGeh.\n'  # Excel would have quoted the second line's comma too.
+    assert units(tmp_path, "c.tsv", speech) == [('"Yes, sir."', '"Ja, Herr."'), ("Well, go.", "Geh.")]
 
 
 @pytest.mark.parametrize("name, content, complaint", [
@@ -119,6 +122,37 @@ def test_xliff_states_and_direction(tmp_path):
     <trans-unit><source>leer</source><alt-trans><target>empty</target></alt-trans></trans-unit>
     <group translate="no"><trans-unit><source>x</source><target>x</target></trans-unit></group></body></file></xliff>"""
     assert units(tmp_path, "a.xlf", content) == [("a dog", "ein Hund"), ("new", "neu", UNFINISHED), ("", "leer")]
+
+
+def xliff_of(target, attributes=""):
+    return ('<xliff version="1.2" xmlns:mq="MQXliff"><file source-language="en" target-language="de"><body>'
+            f"<trans-unit {attributes}><source>the dog</source><target>{target}</target></trans-unit>"
+            "</body></file></xliff>")
+
+
+@pytest.mark.parametrize("settings", [{}, {"keep_codes": True, "mark_codes": True}])
+@pytest.mark.parametrize("deleted, added", [
+    ('mtype="x-sdl-deleted"', 'mtype="x-sdl-added"'),
+    ('mtype="x-mq-tc" mq:tctype="del"', 'mtype="x-mq-tc" mq:tctype="ins"'),
+])
+def test_tracked_changes_are_accepted(tmp_path, deleted, added, settings):
+    content = xliff_of(f'der <mrk {deleted}><g id="1">Köter</g></mrk><mrk {added}>Hun</mrk><mrk {deleted}>t</mrk>d')
+    assert units(tmp_path, "a.xlf", content, **settings) == [("the dog", "der Hund")]
+
+
+@pytest.mark.parametrize("status, percent, flaws", [
+    ("PreTranslated", 75, [UNFINISHED]), ("PreTranslated", 100, []), ("ManuallyConfirmed", 75, []),
+])
+def test_a_fuzzy_match_of_memoq_counts_once_it_is_confirmed(tmp_path, status, percent, flaws):
+    content = xliff_of("der Hund", f'mq:status="{status}" mq:percent="{percent}"')
+    assert units(tmp_path, "a.mqxliff", content) == [("the dog", "der Hund", *flaws)]
+
+
+@pytest.mark.parametrize("target, text", [
+    ("今すぐ<x/>保存<x/>をクリック。<x/>OK<x/>です", "今すぐ保存をクリック。OKです"), ("один<x/>два", "один два"),
+])
+def test_a_dropped_code_leaves_a_space_only_in_a_script_that_has_them(tmp_path, target, text):
+    assert units(tmp_path, "a.xlf", xliff_of(target)) == [("the dog", text)]
 
 
 def test_po_plurals_fuzzy_and_obsolete_entries(tmp_path):

@@ -19,6 +19,10 @@ TITLE_LINES = 10
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"]|"")*"(?![^\t\n])')
 
 
+class OneColumnError(UserError):
+    """No separator divides the lines."""
+
+
 def read_delimited(sample: Sequence[str], rest: Iterable[str], name: str, quoted_tabs: bool) -> Sheet:
     quoted_tabs = quoted_tabs or _quotes_its_cells("\n".join(sample))
     separator = _separator(sample, quoted_tabs, name)
@@ -68,7 +72,9 @@ def _quotes_its_cells(text: str) -> bool:
     """Whether tab-separated text came from a spreadsheet. In a corpus, quotation marks are part of the sentences."""
     quoted, rest = _QUOTED_CELL.findall(text), _QUOTED_CELL.sub("", text)
     needed = any('"' in cell[1:-1] or "\n" in cell or "\t" in cell for cell in quoted)
-    return '"' not in rest and (needed or len(quoted) > 2 and not rest.strip())
+    # Excel also quotes each cell that has a comma, though here a comma separates nothing.
+    for_commas = bool(quoted) and all("," in cell for cell in quoted) and "," not in rest
+    return '"' not in rest and (needed or for_commas or len(quoted) > 2 and not rest.strip())
 
 
 def _separator(sample: Sequence[str], quoted_tabs: bool, name: str) -> str:
@@ -87,5 +93,5 @@ def _separator(sample: Sequence[str], quoted_tabs: bool, name: str) -> str:
     is_in_doubt = best not in ("\t", BARS) and suffix_of(name) != ".csv"
     needed = 0.7 * lines if is_in_doubt and (lines > 1 or not titles) else float(is_in_doubt)
     if regularity(best) <= needed and any(_rows(sample, ",", quoted_tabs, name)):
-        raise UserError(f"{name} has only one column; put a tab, comma or semicolon between source and target")
+        raise OneColumnError(f"{name} has only one column; put a tab, comma or semicolon between source and target")
     return best
