@@ -91,8 +91,9 @@ def _checks(args: argparse.Namespace) -> list[Check]:
         checks.append(cleaning.duplicate())
     if args.exclude:
         from mtkit.corpus.exclusion import excluded
+        from mtkit.formats.units import Languages
 
-        checks.append(excluded(args.exclude))
+        checks.append(excluded(args.exclude, Languages(args.src, args.tgt)))
     if args.strict:
         from mtkit.corpus.language_checks import untranslated, wrong_language
 

@@ -1,16 +1,25 @@
 """Keeping test sentences out of training data."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
 import regex
 
 from mtkit.corpus.cleaning import Check, Pair
+from mtkit.formats.recognition import holds_two_languages, suffix_of
+from mtkit.formats.tables.delimited import OneColumnError
+from mtkit.formats.tables.opening import read_cells
+from mtkit.formats.tables.sheets import NEXT_ITEM
+from mtkit.formats.unit_files import read_units
+from mtkit.formats.units import Languages
 from mtkit.streams import FileName, read_lines
 from mtkit.text.untagging import without_tags
 
 _IGNORED = regex.compile(r"&#?\w+;|[^\p{L}\p{M}\p{N}]")
 _SEPARATOR = regex.compile(r"\t| \|\|\| ")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_TABLES = (".csv", ".json", ".jsonl", ".ndjson", *_WORKBOOKS)  # Under any other name, a comma is part of a sentence.
 
 
 class Withheld:
@@ -32,15 +41,25 @@ class Withheld:
         return [f"{count:,} of the {len(self._sets[name]):,} {name} {what}" for name, count in counts.items() if count]
 
 
-def excluded(paths: Iterable[FileName]) -> Check:
-    """Drops a pair if either side is a line, or a column of a line, of one of the files."""
-    lines = (line for path in paths for line in read_lines(path))
-    keys = {wording(text) for line in lines for text in {line, *_SEPARATOR.split(line)} if text.strip()}
+def excluded(paths: Iterable[FileName], languages: Languages) -> Check:
+    """Drops a pair if either side is a line, a cell or a segment of one of the files."""
+    keys = {wording(text) for path in paths for text in _texts_in(path, languages) if text.strip()}
 
     def drops(pair: Pair) -> bool:
         return wording(pair.source) in keys or wording(pair.target) in keys
 
     return Check("found in --exclude", lambda pairs: map(drops, pairs))
+
+
+def _texts_in(path: FileName, languages: Languages) -> Iterator[str]:
+    if holds_two_languages(path):
+        yield from (text for unit in read_units(path, languages) for text in (unit.source, unit.target))
+        return
+    if suffix_of(path) in _TABLES:
+        with suppress(OneColumnError):
+            yield from (text for _, cells in read_cells(path) for cell in cells for text in cell.split(NEXT_ITEM))
+    if suffix_of(path) not in _WORKBOOKS:
+        yield from (text for line in read_lines(path) for text in {line, *_SEPARATOR.split(line)})
 
 
 def wording(sentence: str) -> str:

@@ -1,4 +1,5 @@
 import numpy as np
+import openpyxl
 import pytest
 
 from mtkit.corpus import misalignment
@@ -72,6 +73,31 @@ def test_exclude_matches_either_side_however_it_was_tokenised(tmp_path):
         "don't stop\tweiter",
         "?\t?",
     ]
+
+
+WITH_A_TEST_PAIR = "Oui, déjà.\tJa, schon.\nOui\tJa\n"
+
+
+@pytest.mark.parametrize("name, content", [
+    ("test.csv", 'fr,de\r\n"Oui, déjà.","Doch, doch."\r\n'),
+    ("test.csv", "fr;de\r\nOui, déjà.;Doch, doch.\r\n"),
+    ("test.csv", 'fr\r\n"Oui, déjà."\r\n'),
+    ("test.fr", "Oui, déjà.\nOui, merci.\n"),
+    ("test.jsonl", '{"fr": ["Oui, d\\u00e9j\\u00e0.", "Si."], "de": "Doch."}\n'),
+    ("test.po", 'msgid ""\n"Oui, "\n"déjà."\nmsgstr "Doch."\n'),
+    ("test.tmx", '<tmx><tu><tuv lang="it"><seg>Sì.</seg></tuv><tuv lang="fr"><seg>Oui, déjà.</seg></tuv>'
+                 '<tuv lang="de"><seg>Doch.</seg></tuv></tu></tmx>'),
+])
+def test_exclude_reads_a_test_set_in_any_format(tmp_path, name, content):
+    flags = "--exclude", write(tmp_path / name, content), "--src", "fr", "--tgt", "de"
+    assert run("clean-corpus", *flags, stdin=WITH_A_TEST_PAIR).lines == ["Oui\tJa"]
+
+
+def test_exclude_reads_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Oui, déjà.", "Doch."])
+    book.save(tmp_path / "test.xlsx")
+    assert run("clean-corpus", "--exclude", tmp_path / "test.xlsx", stdin=WITH_A_TEST_PAIR).lines == ["Oui\tJa"]
 
 
 def test_bad_usage(tmp_path):
