@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -65,15 +66,19 @@ def _rising(value: float, low: float, high: float) -> float:
 
 
 def _looped_words(words: Sequence[str]) -> int:
-    """The most words in a row that repeat a whole phrase just before them."""
+    """The most words in a row that repeat a whole phrase just before them.
+
+    In a script without spaces, `words` are letters. Each is worth only part of a word, and a few repeat by chance.
+    """
     numbers: dict[str, int] = {}
     ids = np.array([numbers.setdefault(word.lower(), len(numbers)) for word in words])
     most = 0
     for period in range(1, min(len(ids) // 2, LONGEST_LOOP) + 1):
         repeats = ids[period:] == ids[:-period]
         if np.count_nonzero(repeats) >= max(period, most):
-            longest = max(len(list(run)) for repeated, run in groupby(repeats.tolist()) if repeated)
-            most = max(most, longest if longest >= period else 0)
+            runs = groupby(zip(repeats.tolist(), words, strict=False), key=itemgetter(0))
+            phrases = ([word for _, word in run] for repeated, run in runs if repeated)
+            most = max([most, *(length_in_words(" ".join(phrase)) for phrase in phrases if len(phrase) >= period)])
     return most
 
 

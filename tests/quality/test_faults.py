@@ -37,6 +37,8 @@ def faults(source, translation, reference=None):
     ("Go, go, go!", "Los, los, los!"), ("the woman who has the key", "die Frau, die die Schlüssel hat"),
     ("See https://example.org/a/b/c now", "Siehe jetzt https://example.org/a/b/c"),
     ("He left the Bank of New York.", "Er verließ die Bank of New York."),
+    ("The committee studies the problems of the village.", "คณะกรรมการศึกษาปัญหาของหมู่บ้านนานาชนิด"),
+    ("There were various entities from the very start.", "もともといろいろなエンティティがありました。"),
 ])
 def test_sound_translations_pass(source, translation):
     assert faults(source, translation) == (0, ())
@@ -49,6 +51,7 @@ def test_sound_translations_pass(source, translation):
     ("Police Arrest Two Men Downtown", "Police Arrest Two Men Downtown", "left untranslated"),
     (LONG, "Der Rat tagte am Montag und beschloss, eine neue eine neue eine neue Brücke zu bauen.", "repeats itself"),
     (LONG, "委员会周一开会，同意在河上建新桥新桥新桥。", "repeats itself"),
+    (LONG, "สภาตกลงสร้างสะพานใหม่สร้างสะพานใหม่", "repeats itself"),
     ("Yes.", "Ja, und außerdem gibt es hier noch sehr viel mehr zu erzählen.", "too long"),
     ("It weighs 1,250 kg.", "Es wiegt 12.500 kg.", "a number differs"), ("2 of 2", "2 von 3", "a number differs"),
 ])
