@@ -22,7 +22,7 @@ from mtkit.metrics.evaluation_set import EvaluationSet
 from mtkit.metrics.metric import Metric, Score, Statistics, summed
 from mtkit.metrics.opening import open_metric
 from mtkit.metrics.score_reports import Layout, Result
-from mtkit.metrics.segments import warn_of_unspaced_words, warn_of_unsuitable_text
+from mtkit.metrics.segments import warn_of_unspaced_words, warn_of_unsuitable_ter, warn_of_unsuitable_text
 from mtkit.streams import UsageError, report, write_lines
 
 FORMATS = ("json", "text", "latex")
@@ -88,8 +88,10 @@ def run(args: argparse.Namespace) -> None:
     metrics = [open_metric(name, settings, has_source=given.sources is not None) for name in args.metrics]
     args.width = max(metric.places for metric in metrics) if args.width is None else args.width
     inputs, had_tags = _without_tags(given) if args.ignore_tags else (given, False)
+    references = [texts[0] for texts in inputs.references]
+    if "ter" in args.metrics and not args.quiet:
+        warn_of_unsuitable_ter(references, settings)
     if "bleu" in args.metrics and not args.quiet:
-        references = [texts[0] for texts in inputs.references]
         if args.force:
             warn_of_unspaced_words(references, settings)
         else:

@@ -8,7 +8,12 @@ import argparse
 from mtkit.analysis.names import short_names
 from mtkit.cli import options
 from mtkit.cli.metric_options import METRICS, add_metric_options, metric_name, metric_settings
-from mtkit.metrics.segments import read_segments, warn_of_unsuitable_text
+from mtkit.metrics.segments import (
+    read_segments,
+    warn_of_unspaced_words,
+    warn_of_unsuitable_ter,
+    warn_of_unsuitable_text,
+)
 from mtkit.streams import read_lines, write_lines
 
 FILTER = False
@@ -55,9 +60,14 @@ def run(args: argparse.Namespace) -> None:
     settings = metric_settings(args, reference_count=first)
     rows = read_segments(*args.ref, *args.systems, *filter(None, [args.source]))
     segments = [Segment(row[last] if args.source else None, row[:first], row[first:last]) for row in rows]
+    references = [row[0] for row in rows]
+    if "ter" in args.metrics:
+        warn_of_unsuitable_ter(references, settings)
     if "bleu" in args.metrics:
         translations = [translation for segment in segments for translation in segment.translations]
-        warn_of_unsuitable_text(translations, [row[0] for row in rows], settings)
+        warn_of_unsuitable_text(translations, references, settings)
+    else:  # The tables of words use BLEU's tokeniser with any metric.
+        warn_of_unspaced_words(references, settings)
     test = Test(args.samples, args.seed, randomize=args.test == "randomization")
     training_text = read_lines(args.train) if args.train else None
     comparison = compare(short_names(args.systems), segments, args.metrics, settings, test, training_text, args.gender)

@@ -14,6 +14,7 @@ from mtkit.cli.judgement_options import add_judgements, judgements_of
 from mtkit.cli.metric_options import METRICS, add_metric_options, metric_name, metric_settings
 from mtkit.metrics.metric import REFERENCES, SOURCE
 from mtkit.metrics.opening import open_metric
+from mtkit.metrics.segments import warn_of_unspaced_words, warn_of_unsuitable_ter
 from mtkit.streams import UsageError, open_output, write_lines
 
 if TYPE_CHECKING:
@@ -52,6 +53,11 @@ def run(args: argparse.Namespace) -> None:
     needed = [column for need, column in ((SOURCE, "source"), (REFERENCES, "reference"))
               if any(need in metric.needs and not metric.takes_what_there_is for metric in metrics.values())]
     study = Study(judgements_of(args, needed), args.samples, args.seed)
+    references = [row.reference for row in study.rows]
+    if "bleu" in metrics:
+        warn_of_unspaced_words(references, settings)
+    if "ter" in metrics:
+        warn_of_unsuitable_ter(references, settings)
     results = [study.measure(name, metric) for name, metric in metrics.items()]
     if args.plot:
         from mtkit.analysis.agreement_plot import agreement_picture

@@ -1,4 +1,4 @@
-"""Reading translations beside their references, and noticing when BLEU's tokeniser does not suit them."""
+"""Reading translations beside their references, and noticing when a metric cannot find their words."""
 
 import re
 from collections.abc import Sequence
@@ -33,11 +33,23 @@ def warn_of_unsuitable_text(hypotheses: Sequence[str], references: Sequence[str]
 
 def warn_of_unspaced_words(references: Sequence[str], settings: MetricSettings) -> None:
     chosen = settings.tokenize is not None or settings.target_language in ("zh", "ja")
-    if not chosen and _share(_UNSPACED_WORDS, references) > 0.3:
+    if not chosen and _lack_spaces(references):
         warn(
-            "the references have no spaces between words, so BLEU will be far too low; "
-            "pass -tok char, or for Chinese and Japanese the languages, as in -l en-zh"
+            "the references have no spaces between words, so whole phrases count as words and BLEU will be far too "
+            "low; pass -tok char, or for Chinese and Japanese the languages, as in -l en-zh"
         )
+
+
+def warn_of_unsuitable_ter(references: Sequence[str], settings: MetricSettings) -> None:
+    if not (settings.ter_asian_support and settings.ter_normalized) and _lack_spaces(references):
+        warn(
+            "the references have no spaces between words, so TER will be far too high, whatever -l and -tok say; "
+            "go by chrF, or split the texts into words first"
+        )
+
+
+def _lack_spaces(references: Sequence[str]) -> bool:
+    return _share(_UNSPACED_WORDS, references) > 0.3
 
 
 def _share(pattern: re.Pattern[str], lines: Sequence[str]) -> float:

@@ -94,6 +94,23 @@ def test_unspaced_text_without_a_language_gets_a_warning(tmp_path, text):
     assert "-tok char" in run("bleu", write(tmp_path / "ref", text), stdin=text).stderr
 
 
+def test_each_tool_warns_of_a_metric_that_finds_no_words(tmp_path):
+    def warnings(*arguments):
+        said = run(*arguments).stderr
+        return [name for name in ("BLEU", "TER") if f"{name} will be far too" in said]
+
+    sentence, other = "我今天想去公园跑步。", "我今天想去公园散步。"
+    text = write(tmp_path / "text", f"{sentence}\n")
+    rows = f"hypothesis,reference,score\n{sentence},{sentence},1\n{other},{sentence},0\n"
+    table, by_ter = write(tmp_path / "table.csv", rows), ("bleu", text, "-i", text, "-m", "ter")
+    assert warnings(*by_ter, "-l", "en-zh") == ["TER"]
+    assert warnings(*by_ter, "--ter-asian-support", "--ter-normalized") == []
+    assert warnings("compare-systems", "--ref", text, text, "-l", "en-zh") == ["TER"]
+    assert warnings("compare-systems", "--ref", text, text, "-m", "chrf") == ["BLEU"]
+    assert warnings("correlate-metric", table, "-m", "bleu", "ter") == ["BLEU", "TER"]
+    assert warnings("correlate-metric", table, "-m", "bleu", "chrf", "-l", "en-zh") == []
+
+
 @pytest.mark.skipif(importlib.util.find_spec("MeCab") is not None, reason="MeCab is installed")
 def test_japanese_without_mecab_counts_characters_unless_mecab_was_asked_for(tmp_path):
     reference = write(tmp_path / "ref", "今日は公園に行きたい。\n")
