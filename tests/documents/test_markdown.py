@@ -86,6 +86,11 @@ def test_only_the_text_changes(mark, line_end):
     f"{DOG} {{{{ the | dog }}}} `{{{{` «dog¦Hund» `}}}}`\n\n{{% highlight c %}}\na dog\n\na cat\n{{% endhighlight %}}",
     f":::tip\n{DOG}\n:::\n\n!!! note\n    {DOG}\n\n$$\nthe dog\n$$\n\n## {DOG} {{#the-dog}}",
     f"{DOG} [[the dog|a cat]] [see @dog, p. 5; -@cat] H~2~O\n\n*[DOG]: the dog\n\n{DOG}^[«the¦der» «dog¦Hund»: (1)]",
+    f"/// caption\n{DOG}\n///\n\n--8<-- 'the dog'\n\n::: a.dog\n    options:\n      dog: the cat\n\n{DOG}\n{{ .dog }}",
+    f"{DOG} ++dog+cat++ __:the-dog: «cat¦Katze»__",
+    f"{DOG} {{{{< highlight c >}}}}\na dog\n\na cat\n{{{{< /highlight >}}}}\n\n"
+    f"{{{{< code-toggle >}}}}\na = dog\n{{{{</ code-toggle >}}}}\n\n{{{{< dog >}}}}\n{DOG}\n{{{{</ dog >}}}}",
+    "[«dog¦Hund»][the.cat] «sees¦sieht» [`dog`][] «and¦und» [«cat¦Katze»][«¦cat»]",
     f"{DOG} [1] 2 * 3 a_b &copy; \\#",
     f"---\n{DOG}\n\n---\n",
     f"{DOG}\n: {DOG}\n: {DOG}\n\n{DOG}\n\n:   {DOG}\n\n    {DOG}",
@@ -93,6 +98,32 @@ def test_only_the_text_changes(mark, line_end):
 def test_syntax_is_kept(marked):
     source, target = sides(marked)
     assert translated("markdown", source) == target
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("opening", [
+    "!!! dog", '!!! dog ""', f'!!! dog cat "{DOG}"', f'???+ dog "{DOG} `the dog`"', f'=== "{DOG}"',
+    f'===+ "{DOG} :dog:"',
+])
+def test_the_content_of_an_admonition_or_a_tab_is_no_code(opening, line_end):
+    content = f'{DOG}\n\n    ```\n    !!! dog "the dog"\n    ```\n\n    === "{DOG}"\n\n        - {DOG}'
+    marked = f"{opening}\n\n    {content}\n\n{DOG}\n\n    a dog\n\n{opening}\n    {DOG}\n"
+    source, target = sides(marked.replace("\n", line_end))
+    assert translated("markdown", source) == target
+
+
+@pytest.mark.parametrize("source, expected", [
+    ('[dog](a){:title="the dog"} sees cat', 'Katze sieht [Hund](a){:title="the dog"}'),
+    ('[dog](a "cat"){ .dog } sees cat', 'Katze sieht [Hund](a "Katze"){ .dog }'),
+    ("[dog]{#dog} sees cat\n\n[dog]: a", "Katze sieht [Hund][dog]{#dog}\n\n[dog]: a"),
+    ("`a`{.dog} sees :dog:{ .cat }", ":dog:{ .cat } sieht `a`{.dog}"),
+])
+def test_attributes_move_with_their_element(source, expected):
+    assert translated("markdown", source, word_for_word(backwards=True)) == expected
+
+
+def test_indices_and_citations_are_no_links():
+    assert segments("markdown", "See dogs[i][j] and [1][2].") == ["See dogs[i][j] and [1][2]."]
 
 
 def test_a_wrapped_paragraph_is_one_segment():

@@ -96,7 +96,7 @@ class RunFinder:
         tag, depth = self._tokens[first], 1 + max((child.depth for child in children), default=0)
         self._check_depth(first, depth)
         if tag.role == ISLAND or tag.scope and not tag.scope.is_prose:
-            return Node(first, last, SEALED, tag.role, children, depth)
+            return Node(first, last, SEALED, ISLAND if tag.scope and tag.scope.is_icon else tag.role, children, depth)
         if all(child.form in (SPACE, ALONE) for child in children) and not any(child.children for child in children):
             return Node(first, last, ALONE, tag.role, depth=depth)
         if self._is_note_sign(first, last):

@@ -19,6 +19,7 @@ DATA = frozenset({"iframe", "math", "noembed", "noframes", "plaintext", "script"
 UNDETERMINED = ("und", "mul")
 NOT_LANGUAGE = "zxx"
 
+_ICON = re.compile(r"material-(?:icons|symbols)(?:-[a-z-]+)?|mat-icon|md-icon")  # a class or an element
 _NUMBERED = "\ue000{}\ue001"
 _NUMBER = re.compile(_NUMBERED.format("([0-9]+)"))
 
@@ -78,14 +79,16 @@ def find_xml_scopes(tokens: Sequence[Token], language: str) -> None:
 def _entered(outer: Scope, name: str, attributes: Mapping[str, str], tag: Token | None, language: str) -> Scope:
     mode = attributes.get("translate", "inherit").lower()
     is_asked_for = mode in ("", "yes")
-    is_excluded = mode == "no" or "notranslate" in attributes.get("class", "").lower().split()
+    classes = attributes.get("class", "").lower().split()
+    is_excluded = mode == "no" or "notranslate" in classes
     foreign = outer.foreign_language
     if (label := attributes.get("xml:lang", attributes.get("lang"))) is not None:
         foreign = label.strip() if is_foreign(label, language) else ""
     scope = Scope(
         translates=is_asked_for or outer.translates and not is_excluded,
         foreign_language=foreign,
-        is_code=not is_asked_for and (outer.is_code or name in CODE),
+        is_code=not is_asked_for and (outer.is_code or name in CODE or "mermaid" in classes),
+        is_icon=outer.is_icon or any(map(_ICON.fullmatch, [name, *classes])),
         is_data=outer.is_data or name in DATA,
         is_preformatted=outer.is_preformatted or name in ("pre", "listing"),
         has_tagged_ancestor=outer.has_tagged_ancestor or tag is not None,

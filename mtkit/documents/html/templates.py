@@ -13,6 +13,9 @@ DIRECTIVE = "directive"  # the name of a token such as {% if a %}
 _BODY = r"""(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|(?!\{[{%]|[}%]\}|</|-->).){0,2000}+"""
 _SYNTAX = re.compile(
     r"\{%-?\s*(highlight|comment|javascript|schema|stylesheet)\b(?:(?!\{%-?\s*(?:end)?\1\b).)*+\{%-?\s*end\1\s*-?%\}"
+    # Hugo's shortcodes for code, and its end tags, whose "</" no other syntax may hold.
+    r"|\{\{<\s*(highlight|mermaid|code(?:-\w+)?)\s(?:(?!\{\{<\s*/?\s*\2\s*[\w>]).)*+\{\{<\s*/\s*\2\s*>\}\}"
+    r"|\{\{</[^<>]{0,2000}+>\}\}"
     rf"|</?\{{\{{{_BODY}\}}\}}[^<>]{{0,500}}+>|\{{\{{\{{{_BODY}\}}\}}\}}|\{{%{_BODY}%\}}"
     rf"|\{{\{{(?!\{{|\w+, ?(?:plural|select)){_BODY}%?\}}\}}"  # but not a choice in a branch of an ICU message
     r"|\{#(?:(?!\{#|#\}|</)[^\n])*+#\}|<%(?:(?!<%|%>).)*+%>|<\?(?:php\b|=)(?:(?!\?>).)*+(?:\?>)?",
@@ -42,7 +45,7 @@ def find_templates(source: str) -> Iterator[Foreign]:
     for match in _SYNTAX.finditer(source):
         start, end = match.span()
         has_own_line = _LINE_START.search(source, max(0, start - 200), start) and _LINE_END.match(source, end)
-        yield Foreign(start, end, _token(match[0], bool(has_own_line or match[1]), paired))
+        yield Foreign(start, end, _token(match[0], bool(has_own_line or match[1] or match[2]), paired))
 
 
 def outermost(stretches: Iterable[Foreign]) -> list[Foreign]:
@@ -57,7 +60,7 @@ def masked(source: str, stretches: Iterable[Foreign]) -> str:
     """Of the same length, with text that means nothing to any parser in place of each stretch."""
     pieces, position = [], 0
     for start, end, _ in stretches:
-        pieces += [source[position:start], "{".ljust(end - start - 1, "x"), "}"]
+        pieces += [source[position:start], "{".ljust(end - start, "x")[:-1], "}"]
         position = end
     return "".join(pieces) + source[position:]
 

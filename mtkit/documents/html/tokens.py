@@ -26,12 +26,13 @@ class Scope(NamedTuple):
     foreign_language: str = ""  # as declared, if it is not the source
     is_code: bool = False  # left alone, unless translate="yes" asks for it
     is_data: bool = False  # always left alone
+    is_icon: bool = False  # its text names a picture in a font
     is_preformatted: bool = False
     has_tagged_ancestor: bool = False  # whether an element around this one has a tag in the file
 
     @property
     def is_prose(self) -> bool:
-        return self.translates and not (self.foreign_language or self.is_code or self.is_data)
+        return self.translates and not (self.foreign_language or self.is_code or self.is_data or self.is_icon)
 
 
 @dataclass(eq=False, slots=True)

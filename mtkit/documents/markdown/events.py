@@ -1,16 +1,20 @@
 """What pulldown-cmark finds in a document, with positions in characters."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from pyromark import Markdown, Options
+from pyromark.event import BrokenLink
 
 START, END = "Start", "End"
 
-_PARSER = Markdown(options=(
+_OPTIONS = (
     Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS
     | Options.ENABLE_HEADING_ATTRIBUTES | Options.ENABLE_MATH | Options.ENABLE_GFM | Options.ENABLE_DEFINITION_LIST
-))
+)
+_INDEXED = re.compile(rb"[\w\]]")
 
 
 class Event(NamedTuple):
@@ -31,7 +35,8 @@ class Definition(NamedTuple):
 def read_events(source: str) -> Iterator[Event]:
     """Texts that follow each other are one event, whose range includes the backslashes of its escapes."""
     position, text = _positions(source), None
-    for found, where in _PARSER.events_with_range(source):
+    parser = Markdown(options=_OPTIONS, broken_link_callback=partial(_defined_elsewhere, source.encode()))
+    for found, where in parser.events_with_range(source):
         (kind, value), edge = _named(found), ""
         if kind in (START, END):
             edge, (kind, value) = kind, _named(value)
@@ -46,8 +51,15 @@ def read_events(source: str) -> Iterator[Event]:
 
 def definitions(source: str) -> Iterator[Definition]:
     position = _positions(source)
-    for label, found in _PARSER.reference_definitions(source).items():
+    for label, found in Markdown(options=_OPTIONS).reference_definitions(source).items():
         yield Definition(label, position[found["span"]["start"]], position[found["span"]["end"]], bool(found["title"]))
+
+
+def _defined_elsewhere(source: bytes, link: BrokenLink) -> tuple[str, str] | None:
+    """A site may resolve [text][label] from another file or from its API. But a[i][j] and [1][2] are no links."""
+    start, end = link["span"]["start"], link["span"]["end"]
+    is_attached = _INDEXED.match(source[start - 1 : start]) or source.startswith(b"(", end)
+    return None if is_attached or link["link_type"] == "Shortcut" or link["reference"].isdigit() else ("", "")
 
 
 def _named(found: Any) -> tuple[str, Any]:

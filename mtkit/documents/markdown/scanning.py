@@ -13,8 +13,9 @@ from mtkit.documents.html.scopes import CODE, DATA
 from mtkit.documents.html.templates import Foreign, masked
 from mtkit.documents.html.tokens import BLOCK, INLINE, ISLAND, LINK, SPACE, Lookup, Token
 from mtkit.documents.markdown.characters import label_of, text_tokens
+from mtkit.documents.markdown.containers import as_list_items
 from mtkit.documents.markdown.events import END, START, Event, definitions, read_events
-from mtkit.documents.markdown.extensions import find_extensions
+from mtkit.documents.markdown.extensions import ATTRIBUTES, find_extensions
 from mtkit.documents.markdown.writing import EMPHASES, IMAGE, LINE_START, LINK_TEXT, MarkdownWriter, ShortLink
 from mtkit.documents.tagged_text import ALONE, CLOSES, OPENS, WORD
 from mtkit.text.spans import Span
@@ -31,12 +32,15 @@ _PREFIX = re.compile(r"\s*\n[\s>]*")
 class Scanner:
     def __init__(self, source: str, file: str) -> None:
         self._source, self._file = source, file
+        listed = as_list_items(source)
         self._foreign = find_extensions(source, (
-            (event.start, event.end) for event in read_events(source)
+            (event.start, event.end) for event in read_events(listed)
             if event.kind == "Code" or (event.kind, event.edge) == ("CodeBlock", START)
         ))
         self._seen = masked(source, self._foreign)
-        defined = list(definitions(self._seen))
+        self._parsed = masked(listed, self._foreign)
+        self._end_of_attributes = {start: end for start, end, token in self._foreign if token.name == ATTRIBUTES}
+        defined = list(definitions(self._parsed))
         self._labels = {label_of(definition.label) for definition in defined}
         self._titles = sorted(filter(None, (self._title(start, end) for _, start, end, titled in defined if titled)))
         self._tokens: list[Token] = []
@@ -46,7 +50,7 @@ class Scanner:
         self._first_in_line = [Token("", name=LINE_START)]
 
     def scan(self) -> list[Token]:
-        events = read_events(self._seen)
+        events = read_events(self._parsed)
         for event in events:
             if event.kind in ("CodeBlock", "HtmlBlock"):
                 self._raw_block(event, list(_until_end(event, events)))
@@ -98,7 +102,7 @@ class Scanner:
         _, edge, value, start, end = event
         if event.kind == "Text":
             self._start_inline(start)
-            self._tokens += text_tokens(self._source, start, end, self._foreign, self._writer)
+            self._tokens += text_tokens(self._source, self._position, end, self._foreign, self._writer)
             self._position = end
         elif event.kind in EMPHASES:
             width = 2 if event.kind == "Strong" or self._seen.startswith("~~", start) else 1
@@ -114,7 +118,8 @@ class Scanner:
         elif event.kind == "FootnoteReference":
             self._add(event, ALONE, INLINE)
         else:
-            self._add(event, WORD, INLINE).text = value if event.kind == "Code" else ""
+            whole = event._replace(end=self._end_of_attributes.get(end, end))
+            self._add(whole, WORD, INLINE).text = value if event.kind == "Code" else ""
 
     def _tag(self, event: Event) -> None:
         token = self._add(event, ALONE, BLOCK)  # A comment that came to start a line would start a block.
@@ -135,16 +140,18 @@ class Scanner:
 
     def _close_link(self, event: Event) -> None:
         first, link = self._open_links.pop()
-        opener, kind = self._tokens[first - 1], link.value["link_type"]
+        opener, kind = self._tokens[first - 1], link.value["link_type"].removesuffix("Unknown")
         start = self._seen.index("]", self._position)
         end = event.end + 2 * (kind == "Collapsed" and not self._seen.endswith("[]", start, event.end))
-        token = self._add(event._replace(start=start, end=end), CLOSES, opener.role, opener.name)
+        whole = event._replace(start=start, end=self._end_of_attributes.get(end, end))
+        token = self._add(whole, CLOSES, opener.role, opener.name)
         if kind in ("Shortcut", "Collapsed"):
             self._tokens[-1] = short = ShortLink(token.raw, token.form, token.role, token.name)
             short.label = _PREFIX.sub(" ", self._source[link.start + len(opener.raw) : start])
+            short.attributes = self._source[end : whole.end]
             short.rewrite = partial(_end_of_short_link, short, self._tokens[first:-1])
         elif kind == "Inline" and link.value["title"] and (title := self._title(start, end - 1)):
-            before, after = Token(self._source[start : title.start]), Token(self._source[title.end : end])
+            before, after = Token(self._source[start : title.start]), Token(self._source[title.end : whole.end])
             token.rewrite = prose_rewrite([before, *self._title_tokens(title, self._writer.also), after], self._file)
 
     def _add(self, event: Event, form: str, role: str, name: str = "x") -> Token:

@@ -27,10 +27,10 @@ _CLOSING_HASHES = re.compile(r"(?:(?<= )|\A)(?=#+\Z)")
 class ShortLink(Token):
     """The end of a link whose text is also its label, as in [dog] and [dog][]."""
 
-    label = ""
+    label = attributes = ""
 
     def after(self, text: str) -> str:
-        return self.raw if label_of(text) == label_of(self.label) else f"][{self.label}]"
+        return self.raw if label_of(text) == label_of(self.label) else f"][{self.label}]{self.attributes}"
 
 
 @dataclass(frozen=True)
