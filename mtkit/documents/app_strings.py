@@ -1,6 +1,7 @@
 """Translating a file of app strings: its values change, and so do its language and the keys of its plurals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import ClassVar
 
 from mtkit.documents import tagged_text
@@ -35,20 +36,29 @@ class AppStrings(DocumentFormat):
         self._file = self._opened(data, self.name, self.source_language)
         self._layout = Layout(self._file, self.target_language, self._existing)
         self._asked = {
-            index: _tagged(slot.source.parts) for index, slot in enumerate(self._layout.slots)
+            index: list(_texts(slot.source.parts)) for index, slot in enumerate(self._layout.slots)
             if slot.key not in self._existing and not slot.source.is_blank
         }
         if self._existing_name:
             self._report_existing()
         return [Segment(tagged.line, _place(self._layout.slots[index], self._file.is_arb))
-                for index, tagged in self._asked.items()]
+                for index, texts in self._asked.items() for tagged in texts if isinstance(tagged, TaggedText)]
 
     def write(self, translations: Sequence[str]) -> bytes:
         slots = self._layout.slots
         values = [self._existing.get(slot.key, slot.source.wording.value) for slot in slots]
-        for (index, tagged), translation in zip(self._asked.items(), translations, strict=True):
-            if translation != tagged.line:
-                parts = [part if isinstance(part, str) else part.payload for part in tagged.read(translation)]
+        remaining = iter(translations)
+        for index, texts in self._asked.items():
+            parts: list[str | Code] = []
+            is_changed = False
+            for text in texts:
+                if isinstance(text, Code):
+                    parts.append(text)
+                    continue
+                translation = next(remaining)
+                is_changed |= translation != text.line
+                parts += [part if isinstance(part, str) else part.payload for part in text.read(translation)]
+            if is_changed:
                 values[index] = slots[index].source.wording.join(parts)
         edits = [slot.edit(value) for slot, value in zip(slots, values, strict=True)
                  if value != slot.place.wording.value or slot.key != slot.place.key]
@@ -74,6 +84,13 @@ class AppStrings(DocumentFormat):
         report(f"{self._existing_name}: kept {len(kept):,} value(s)"
                + f", {copies:,} of them the same as the source" * bool(copies)
                + f"; left out {unused:,} that {self.name} has no text for" * bool(unused))
+
+
+def _texts(parts: Parts) -> Iterator[TaggedText[Code] | Code]:
+    """What is translated apart, and the boundaries between."""
+    for is_boundary, group in groupby(parts, lambda part: isinstance(part, Code) and part.name == entries.BOUNDARY):
+        run = list(group)
+        yield from (part for part in run if isinstance(part, Code)) if is_boundary else [_tagged(run)]
 
 
 def _tagged(parts: Parts) -> TaggedText[Code]:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -28,6 +29,23 @@ def test_a_translation_stays_text(text):
 @pytest.mark.parametrize("value", ["$t(dog)", '$t(dog, {"cat": 2})', "@:dog.cat", "%<dog>d", "%dog%", ":dog"])
 def test_a_librarys_own_syntax_is_kept(value):
     assert json.loads(translated("json", json.dumps({"a": f"the {value} runs"}))) == {"a": f"der {value} läuft"}
+
+
+@pytest.mark.parametrize("value, lines, expected", [
+    ("{0} the cat|{1} One dog|[2,*] :count dogs", ["the cat", "One dog", "{x} dogs"],
+     "{0} der Katze|{1} Ein Hund|[2,*] :count Hunde"),
+    ("{1}One year|]1,Inf[:count dogs", ["One year", "{x} dogs"], "{1}Ein Jahr|]1,Inf[:count Hunde"),
+    ("One cat.|%count% dogs.", ["One cat.", "{x} dogs."], "Ein Katze.|%count% Hunde."),
+    ("{0} dog | {0} dogs", ["{0} dog ", " {0} dogs"], "{0} Hund | {0} Hunde"),
+    ("dog|dogs", ["dog", "dogs"], "Hund|Hunde"),
+    ("the dog [on|off] the cat", ["the dog [on|off] the cat"], "der Hund [on|off] der Katze"),
+    ("the <kbd>a|b</kbd> the cat", ["the <kbd>a|b</kbd> the cat"], "der <kbd>a|b</kbd> der Katze"),
+    ("the dog *|NAME|* the cat", ["the dog *|NAME|* the cat"], "der Hund *|NAME|* der Katze"),
+    ("the dog |name| the cat", ["the dog |name| the cat"], "der Hund |name| der Katze"),
+])
+def test_forms_between_bars_are_translated_apart(value, lines, expected):
+    assert json.loads(translated("json", json.dumps({"a": value}), asked=(asked := []))) == {"a": expected}
+    assert [re.sub(r"mtkit\d+\.", "", line) for line, _ in asked] == lines
 
 
 @pytest.mark.parametrize("target, expected", [

@@ -10,6 +10,7 @@ from mtkit.streams import UserError
 from mtkit.streams.reading import ENCODING_OF_MARK, decoded
 
 WORD, OPENING, CLOSING, ALONE = "word", "opening", "closing", "alone"
+BOUNDARY = "boundary"  # the name of a code between texts that the app never shows together
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from mtkit.formats.app_strings.entries import CLOSING, OPENING, Code, Parts, Wording, written
+from mtkit.formats.app_strings.entries import BOUNDARY, CLOSING, OPENING, Code, Parts, Wording, written
 
 _OF_LIBRARIES = re.compile("|".join([
     r"\$t\((?:[^()]|\([^()]{0,200}\)){1,500}+\)",  # i18next's nesting
@@ -16,6 +16,8 @@ _OF_EXTENSIONS = re.compile(r"\$[A-Za-z0-9_@]+\$|\$[1-9]|\$\$")
 _HALF = re.compile(r"(?i)\$(\w*?)_?(?:(start|open|begin)|end|close)_?(\w*)\$")
 _ARGUMENT = re.compile(r"\{\s*\w+\s*[,}]")
 _CHOICE = re.compile(r"\{[^{},]{1,200},\s*(?:plural|select|selectordinal)\s*,")
+_INTERVAL = r"[][]\s*(?:-?\d+|\*|-Inf)\s*,\s*(?:-?\d+|\*|\+?Inf)\s*[][]"
+_CONDITION = re.compile(rf"\s*(?:(?P<interval>{_INTERVAL})|\{{\d+(?:,\s*\d+)*\}})\s*")
 _QUOTED_BRACES = r"'[{}][^']*+'"
 
 
@@ -25,7 +27,7 @@ def plain(value: str) -> Wording:
         return re.sub(r"'(?=\{\w)", "’", written(parts))
 
     is_open = _ARGUMENT.search(value) and "'{" not in value and not _CHOICE.search(value)
-    return Wording(value, _split(value, _OF_LIBRARIES), join if is_open else written)
+    return Wording(value, _forms(value) or _split(value, _OF_LIBRARIES), join if is_open else written)
 
 
 def message_format(value: str, needs_proof: bool = False) -> Wording:
@@ -55,6 +57,40 @@ def of_extension(value: str) -> Wording:
                 parts[first] = opening._replace(role=OPENING, pair=first)
                 parts[index] = part._replace(role=CLOSING, pair=first)
     return Wording(value, parts, lambda parts: written(parts, lambda text: text.replace("$", "$$")))
+
+
+def _forms(value: str) -> Parts:
+    """Of a plural as Laravel, Symfony and Vue write it, such as `{1} One dog|[2,*] :count dogs`. Else none."""
+    forms = value.split("|")
+    conditions = [_CONDITION.match(form) for form in forms]
+    # Without an interval, the {0} of "{0} dog|{0} dogs" is an argument.
+    has_conditions = any(each and each["interval"] for each in conditions) or (
+        len({each[0].strip() for each in conditions if each}) == len(forms)
+    )
+    if len(forms) < 2 or not (has_conditions or _are_alike(forms)):
+        return []
+    parts: list[str | Code] = []
+    for index, (form, condition) in enumerate(zip(forms, conditions, strict=True)):
+        start = condition.end() if condition and has_conditions else 0
+        if mark := "|" * bool(index) + form[:start]:
+            parts.append(Code(mark, mark, name=BOUNDARY))
+        parts += _split(form[start:], _OF_LIBRARIES)
+    return parts
+
+
+def _are_alike(forms: list[str]) -> bool:
+    """The bars of [on|off], {{ name|upper }} and "Hello |name|, hello" part no forms."""
+    if any(re.fullmatch(r"[\w:]+", form) for form in forms[1:-1]) and " " in forms[0]:
+        return False
+    first, last = (set(re.findall(r"\b\w{3}", form.lower())) for form in (forms[0], forms[-1]))
+    return all(map(_is_whole, forms)) and bool(first & last or re.search(r"[:%{]count\b|\{n\}", forms[-1]))
+
+
+def _is_whole(form: str) -> bool:
+    """Whether it has a word, and closes each bracket, code and element that it opens."""
+    are_closed = all(form.count(left) == form.count(right) for left, right in ("()", "[]", "{}", "<>"))
+    has_end_tags = len(re.findall(r"<(?!br\b)\w", form)) == form.count("</")
+    return are_closed and has_end_tags and not form.count("`") % 2 and any(map(str.isalnum, form))
 
 
 def _split(value: str, pattern: re.Pattern[str]) -> Parts:
