@@ -43,6 +43,8 @@ def odt(body, manifest=""):
 @pytest.mark.parametrize(("content", "line"), [
     (f"A d{span('Typed', 'og r')}<text:soft-page-break/>uns.", "A dog runs."),
     (f"\n  A\n  {span('Bold', ' red ' + span('Typed', 'dog'))} <text:s/>runs.", "A <em>red dog</em>  runs."),
+    (f"Run {span('Source_20_Text', 'a b')} or {span('Source_Text', 'c d')}.",
+     "Run <code>a b</code> or <code>c d</code>."),
     ("Page <text:page-number>1</text:page-number><text:tab/>End", "Page {field}|End"),
     ('A <text:bookmark-start text:name="a"/>dog<text:bookmark-end text:name="a"/>.', "A <mark>dog</mark>."),
 ])

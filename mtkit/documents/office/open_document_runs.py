@@ -121,7 +121,7 @@ class OpenDocumentRuns(Runs):
     def _is_code(self, family: str, name: str) -> bool:
         style = self._styles.get((family, name))
         parent = "" if style is None else style.get(f"{STYLE}parent-style-name", "")
-        return any(CODE_STYLE.fullmatch(one.replace("_20_", " ")) for one in (name, parent))
+        return any(CODE_STYLE.fullmatch(re.sub("_(?:20_)?", " ", one)) for one in (name, parent))
 
 
 def _mark_of(element: xml.Element, style: Style) -> Mark:
