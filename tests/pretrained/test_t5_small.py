@@ -19,6 +19,11 @@ EXACT = {
     "Barack Obama Visits New York": "Barack Obama besucht New York",
     "• A man rides a bike.": "• Ein Mann fährt ein Fahrrad.",
     "Water": "Wasser",
+    "Gimme a minute, I gotta call her.": "Geben Sie mir eine Minute, ich muss sie anrufen.",
+    "Delivery date: N/A": "Liefertermin: N/A",
+    "The shares were trading at 12.50 on Monday.": "Die Aktien wurden am Montag mit 12,50 gehandelt.",
+    "Run SELECT name FROM users WHERE id = 5 to see it.":
+        "Führen Sie SELECT name FROM users WHERE id = 5 aus, um es zu sehen.",
     "Peter Bone": "Peter Bone",
     "Time = money.": "Zeit = Geld.",
     "McCain's lawyer is here.": "McCains Anwalt ist hier.",

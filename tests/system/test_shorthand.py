@@ -22,6 +22,8 @@ from mtkit.text.spans import edited
     ("No. of guests, and the no. of beds", "Number of guests, and the number of beds"),
     ("The govt. dept. wrote to the Dept.", "The government department wrote to the Department."),
     ("It fell to minus 20 from 10 minus 5.", "It fell to -20 from 10 minus 5."),
+    ("It is - $40, or at – 3.5%.", "It is -$40, or at -3.5%."),
+    ("The price is TBD.", "The price is to be determined."),
     ("Open Sat. 10am to 4pm", "Open Saturday 10am to 4pm"),
     ("Half past ten, or a quarter-past 12 o'clock", "10:30, or 12:15"),
     ("It's quarter to one, so come at a quarter to nine.", "It's 12:45, so come at 8:45."),
@@ -34,6 +36,7 @@ def test_what_is_spelt_out(short, spelt):
     "He came 2 in high school, 5 in long jump, and 1 in 10 failed.", "We let 5 in.", "A 2in1 at 5 mi/h, 5 mg/day",
     "logs/2020/day/a", "VAT incl.", "See a/w/o b",
     "The Sun, 5 May 2020", "Baltimore Sun, 5 May", "Thu is on Mon Ami.", "Model B2 mi",
+    "What he said was - 3 people left.", "Tea - $4", "The TBD Club",
     "A torque of 25 ft lbs", "no. of course not", "See dept.html or hr/dept/a",
     "It fell by a quarter to nine million.", "It was a quarter to 2.5 times as much.", "He was half past twenty.",
 ])

@@ -26,6 +26,7 @@ def translated(translator, pair, source, written):
     ("en-fr", "It is $5 or ten dollars.", "C'est 5 $ ou dix $."),
     ("en-de", "It costs EUR 55 now.", "Es kostet jetzt 55 €."),
     ("en-de", "It costs CAD 55 now.", "Es kostet jetzt 55 $."),
+    ("en-fr", "It costs $55 CAD now.", "Il coûte 55 $ CAN."),
     ("en-de", "It costs Rs 500 now.", "Es kostet jetzt 500 Rupien."),
     ("en-ja", "It costs USD 55 now.", "今は55ドルです。"),
     ("en-fr", "They met at COP 15.", "Ils étaient à la CdP 15."),
@@ -36,6 +37,8 @@ def test_what_stays_as_the_model_wrote_it(translator, pair, source, written):
 
 @pytest.mark.parametrize("pair, source, written, expected", [
     ("en-de", "It is -€40 now.", "Es sind 40 €.", "Es sind -40 €."),
+    ("en-de", "It costs $40 CAD now.", "Es kostet 40 $.", "Es kostet 40 $ CAD."),
+    ("en-de", "It is $5 million AUD.", "Es sind 5 Mio. Dollar.", "Es sind 5 Mio. Dollar AUD."),
     ("en-de", "It is $-40 now.", "Es sind 40 $.", "Es sind -40 $."),
     ("en-de", "It was -$5.2 million.", "Es waren 5,2 Mio. Dollar.", "Es waren -5,2 Mio. Dollar."),
     ("en-de", "It was –3.2% then.", "Es waren 3,2%.", "Es waren –3,2%."),

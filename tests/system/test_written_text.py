@@ -452,3 +452,17 @@ def test_a_tokenized_system_is_given_its_tokens_as_they_are(trained, tmp_path):
     decoder, line = WordForWord(), "• THE \ufb01le ( 1,250 ) ’ red_dog.txt !"
     assert Translator(tmp_path / "system", decoder=decoder).translate([line]) == [line]
     assert decoder.requests[0].tokens == line.split()
+
+
+@pytest.mark.parametrize(("line", "parts"), [
+    ("Dog        Red hat    Cat", ["Dog", "Red hat", "Cat"]),
+    ("Dog    12     Cat   3", ["Dog", "Cat"]),
+    ("the dog   runs,    the  Cat runs", ["the dog runs , the Cat runs"]),
+])
+def test_columns_are_translated_apart(translator, line, parts):
+    assert [read.lower() for read in shown(translator, line)] == [part.lower() for part in parts]
+
+
+@pytest.mark.parametrize("target", ["de", "ja"])
+def test_columns_keep_their_spacing(translator, target):
+    assert translator(WordForWord(), "en", target).translate(["Dog      Cat   12"]) == ["Hund      Katze   12"]

@@ -35,21 +35,31 @@ def restore_currencies(draft: Draft, numbers: NumberStyle) -> None:
             continue
         texts = ["" if other.fixed else other.text for other in draft.words]
         start, end = word.fixed.span
-        amount = Span(start, max(end, quantity_at(source, start, numbers.source)))  # with any word such as "million"
+        digits = next((index for index in range(start, end) if source[index].isdecimal()), start)
+        amount = Span(start, max(end, quantity_at(source, digits, numbers.source)))  # with any word such as "million"
         figure = range(place, place + 1)
         run = (figures.sign_after(figure, texts, (), numbers.target)
                or range(figures.with_sign_before(figure, texts, word.text).start, place))
-        if not (name := [index for index in run if _sign_of(texts[index], numbers.target)]):
-            code = _code_beside(source, amount)
-            if _SURELY_MONEY.fullmatch(code) and not _has_currency(draft.text(), code, numbers.target):
-                draft.repairs.append(f"put in {code}")
-                _write_after(draft, place, code, numbers.target)
-        elif _is_bare(source, amount, numbers.source):
+        name = [index for index in run if _sign_of(texts[index], numbers.target)]
+        if name and _is_bare(source, amount, numbers.source):
             draft.repairs.append(f"took out {' '.join(texts[index] for index in run)}")
             for index in run:
                 draft.rewrite(draft.words[index], "")
-        elif not _mentions(source, _sign_of(texts[name[0]], numbers.target), numbers.source):
+        elif name and not _mentions(source, _sign_of(texts[name[0]], numbers.target), numbers.source):
             _replace(draft, place, name, amount, numbers)
+        elif code := _lost_code(draft, amount, numbers.target):
+            draft.repairs.append(f"put in {code}")
+            _write_after(draft, max([place, *name]), code, numbers.target)
+
+
+def _lost_code(draft: Draft, amount: Span, language: LocaleFacts) -> str:
+    """One that stands beside a sign, as in "$40 CAD", says whose dollars they are. So does the "CA" of "40 $ CA"."""
+    source = draft.prepared.source.text
+    if not _SURELY_MONEY.fullmatch(code := _code_beside(source, amount)):
+        return ""
+    text = draft.text()
+    is_there = code[:2] in text if _SIGN.search(source, *amount) else _has_currency(text, code, language)
+    return "" if is_there else code
 
 
 def _replace(draft: Draft, place: int, name: list[int], amount: Span, numbers: NumberStyle) -> None:

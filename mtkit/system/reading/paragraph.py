@@ -21,9 +21,12 @@ from mtkit.text.typography import FULL_WIDTH, Typography
 # A sentence with more is cut into parts with half as many.
 MOST_FIXED, MOST_ELEMENTS = 16, 100
 TIMES_MORE_UNSPACED = 4  # Without spaces a cut may fall inside a date, so it waits for a larger crowd.
+COLUMN_GAP = " " * 3  # So many spaces, or more, set the columns of a table apart.
 
 _SPACE, _SPACE_OR_LETTER = regex.compile(r"\s"), regex.compile(rf"[\s{patterns.UNSPACED}，、；]")
 _LINE_BREAK = regex.compile(r"[\t\n\v\f\r\x1c-\x1f\x85\u2028\u2029]")
+# Between words in lower case, it is a slip or justified text.
+_BETWEEN_COLUMNS = regex.compile(rf"(?<=[\p{{Ll}},]){COLUMN_GAP} *+(?=\p{{Ll}})(*SKIP)(*FAIL)|{COLUMN_GAP} *+")
 
 
 class Rendition(NamedTuple):
@@ -65,7 +68,7 @@ class Paragraph:
         for span, is_frame in self._pieces:
             rendition = _frame(source[span.start : span.end], typography) if is_frame else next(translated)
             gap = source[position : span.start]
-            is_kept = gap.strip(" ") or (is_frame or follows_frame) and not text.endswith("：")
+            is_kept = gap.strip(" ") or COLUMN_GAP in gap or (is_frame or follows_frame) and not text.endswith("：")
             text += gap if is_kept else "" if typography.language in FULL_WIDTH else gap or " "
             sentences.append((span, Span(len(text), len(text) + len(rendition.text))))
             links += [(_shifted(left, span.start), _shifted(right, len(text))) for left, right in rendition.links]
@@ -100,6 +103,7 @@ def _sentence_spans(markup: Markup, fixed: Sequence[Fixed], split: Callable[[str
     cuts = {0, len(text)}
     if split:
         cuts.update(markup.breaks(), (match.start() for match in _LINE_BREAK.finditer(text)))
+        cuts.update(gap.start() for gap in (_BETWEEN_COLUMNS.finditer(text) if COLUMN_GAP in text else ()))
         cuts.update(bound for item in fixed if item.kind in (FRAME, "escape") for bound in item.span)
         cuts.update([start + span.end for start, end in pairwise(sorted(cuts)) for span in split(text[start:end])])
         cuts.difference_update(position for item in fixed for position in range(item.span.start + 1, item.span.end))

@@ -12,6 +12,8 @@ from mtkit.system.reading.date_formats import date_formats
 from mtkit.system.reading.folding import fold
 from mtkit.system.reading.frames import Piece, leading_codes, list_marks, option_arguments, pieces
 from mtkit.system.reading.glosses import find_glosses
+from mtkit.system.reading.informal import standard_spellings
+from mtkit.system.reading.keywords import keywords
 from mtkit.system.reading.known_words import KnownWords
 from mtkit.system.reading.magnitudes import spelt_magnitudes
 from mtkit.system.reading.menus import is_step_in_sentence, menu_marks
@@ -93,6 +95,7 @@ class Reader:
 
     def _plainer_words(self, text: str, glossary: Glossary | None) -> list[Edit]:
         spelt = self._spelt_out(text) if self._is_pretrained and NUMBER in self._keeper.kinds else []
+        spelt += standard_spellings(text) if self._language == "en" else ()
         terms = glossary.find(text) if spelt and glossary else ()
         in_terms = {position for term in terms for position in range(*term.span)}
         return sorted([*(edit for edit in spelt if edit.span.start not in in_terms),
@@ -121,7 +124,7 @@ class Reader:
 
     def _kept(self, markup: Markup) -> list[Fixed]:
         text, marks = markup.text, list(list_marks(markup, self._language, self._known.is_ordinary))
-        code = [*markup.code_spans(), *date_formats(text), *option_arguments(text, marks)]
+        code = [*markup.code_spans(), *date_formats(text), *keywords(text), *option_arguments(text, marks)]
         marks += leading_codes(text, self._known.is_word)
         marks += [span for span in menu_marks(text, self._language)
                   if not (self._is_pretrained and is_step_in_sentence(text, span.start))]

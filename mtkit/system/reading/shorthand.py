@@ -9,7 +9,7 @@ from mtkit.text.patterns import FRACTIONS
 from mtkit.text.spans import Edit, Span
 
 _WORDS = {"w/o": "without", "w/": "with", "b/c": "because", "excl": "excluding", "incl": "including", "no": "number",
-          "govt": "government", "dept": "department"}
+          "govt": "government", "dept": "department", "tbd": "to be determined"}
 # A model copies other symbols, such as "tbsp" and "qt", more faithfully than it translates their names.
 _UNITS = {"in": "inch", "ft": "foot", "yd": "yard", "mi": "mile", "wk": "week", "mo": "month"}
 _PERIODS = {"hr": "hour", "wk": "week", "mo": "month", "yr": "year"}
@@ -18,7 +18,7 @@ _DAYS = {day[:3]: day for day in ("Monday", "Tuesday", "Wednesday", "Thursday", 
 
 _OWN_STOP = r"(?:\.(?= [\p{Ll}\d(]| ?[,;:/–-]))?"  # Any other may end the sentence.
 _WORD = regex.compile(r"(?<![\w/])(?:(?P<word>[Ww]/o|[Ww]/|b/c)(?= \w)|(?P<word>[Ee]xcl|[Ii]ncl)\.?(?= \w)"
-                      r"|(?P<word>[Nn]o)\.(?= of (?!course))"
+                      r"|(?P<word>[Nn]o)\.(?= of (?!course))|(?<=\b(?:is|are|still) |: )(?P<word>TBD)(?![\w/-])"
                       rf"|(?P<word>[Gg]ovt|[Dd]ept)(?![\w/]|\.\w){_OWN_STOP})")
 _INCHES = (r"(?<!\s)in|(?<=sq\.? |x ?[\d.]{1,9} )in(?! \w)|in(?=\. ?[\p{Ll},;(])"  # and not the preposition
            r"|in(?= (?:wide|long|tall|high|thick|deep)(?: ?[.,;)]|$| (?:and|by|or)\b))")
@@ -29,7 +29,9 @@ _UNIT = regex.compile(
 _RATE = regex.compile(r"(?<=(?<![\w/.,])[\d.,]{0,20}\d[kK]?)/(?P<period>hr|wk|mo|yr|hour|day|night|week|month|year)"
                       rf"(?![\w/-]){_OWN_STOP}")
 # In French it would become "moins de", which is "less than". After a noun or a number it is a subtraction.
-_MINUS = regex.compile(r"(?<=\b(?:is|was|are|were|to|at|of|from|about|around|between|below|as) )minus (?=\d)")
+# A sign that stands apart from its amount would be dropped as a dash.
+_MINUS = regex.compile(r"(?<=\b(?:is|was|are|were|to|at|of|from|about|around|between|below|as) )"
+                       r"(?:minus (?=\d)|[-−–] (?=\p{Sc}\d|[\d.,]{1,20} ?[%°]))")
 _HOURS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _CLOCK = regex.compile(  # "It fell by a quarter to nine million" has no time.
     r"(?i)\b(?:(?P<part>half[ -]past)|(?:a )?(?P<part>quarter[ -]past)"
@@ -51,7 +53,7 @@ _SHORT_DAY = regex.compile(
 def spelt_shorthand(text: str) -> Iterator[Edit]:
     for short in _WORD.finditer(text):
         word = _WORDS[short["word"].lower()]
-        yield Edit(Span(*short.span()), word.capitalize() if short[0][0].isupper() else word)
+        yield Edit(Span(*short.span()), word.capitalize() if short["word"].partition("/")[0].istitle() else word)
     for short in _UNIT.finditer(text):
         name = _UNITS[short["unit"]]
         if short["number"] not in ("1", *FRACTIONS):

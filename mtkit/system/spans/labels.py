@@ -41,7 +41,12 @@ ADDRESS = regex.compile(r"(?:(?:1?\d?\d|2[0-5]\d)\.){3}(?:1\d\d|2[0-5]\d)")
 _SIGN = regex.compile(r"[\p{Sc}%‰°]")
 _TIME = regex.compile(r"(?:[01]?\d|2[0-4])\.[0-5]\d")
 _OF_PRICES = r"trad(?:e[ds]?|ing)|stands?|stood|standing|peak(?:s|ed)?|valued|priced|quoted|sold|sells?|fixed|capped"
-_BEFORE_TIME = regex.compile(rf"(?ri)\b(?:(?<!\b(?:{_OF_PRICES}) )at(?: about| around)?|until|till|before) $")
+_OF_SHARES = r"(?:stock|share|index|rate|price|euro|dollar|pound|yen)s? (?:\w+ly )?(?:clos|open|end|finish|settl)ed"
+_BEFORE_PRICE = regex.compile(rf"(?ri)\b(?:{_OF_PRICES}|{_OF_SHARES})(?: up| down| higher| lower)?"
+                              r" at(?: about| around)? $")
+_BEFORE_TIME = regex.compile(r"(?ri)\b(?:at(?: about| around)?|until|till|before) $")
+_SPEAKERS = regex.compile(r"[2579]\.1[ -](?i:surround|channels?|audio|sound|speakers?)\b")
+_BEFORE_VERSION = regex.compile(r"(?ri)\b(?:pre|post)-$")
 _DAY_AND_MONTH = regex.compile(r"(?<=\b(?i:on|dated|\w{3,6}day,?) )(?:[0-2]?\d|3[01])\.(?:0[1-9]|1[0-2])")
 _HOURS = regex.compile(rf"(?<![\d.])({_TIME.pattern})(?: ?[-–] ?| (?:to|and|until|till) )({_TIME.pattern})(?!\.?\d)")
 _TIMETABLE = regex.compile(r"(?i)\b(?:open\w*|hours|hrs|daily|(?:mon|tues|wednes|thurs|fri|satur|sun|week|to)days?"
@@ -70,6 +75,8 @@ def is_label(
     # "Table 1.5 points to a fault", but "a table 1.5 metres long".
     if _introduces_label(word) and not (counts and word.islower()) or following in CLOCK_WORDS:
         return True
+    if _SPEAKERS.match(text, start):
+        return True
     if counts or following in language.units:
         return False
     if ADDRESS.fullmatch(number):
@@ -77,12 +84,20 @@ def is_label(
     if not language.separators or language.separators[0] != "." or regex.search(r",\d", number):
         return False
     if (follows_label or _OPTION_BEFORE.search(text, max(0, start - 40), start) or _is_time(text, item.span)
-            or _DAY_AND_MONTH.fullmatch(text, start, end) or _LATITUDE.match(text, start)):
+            or _DAY_AND_MONTH.fullmatch(text, start, end) or _LATITUDE.match(text, start)
+            or _BEFORE_VERSION.search(text, max(0, start - 6), start)):
         return True
     if before and not before["earlier"] and is_common(word) or word.endswith(NATIONALITY_ENDINGS):
         return False
     is_name = word != word.lower() and word.lower() not in BEFORE_QUANTITIES and not is_currency_code(word)
     return is_name and not regex.search(r"\.\d{3}$", number) and not text.isupper()
+
+
+def is_price_like_time(text: str, span: Span) -> bool:
+    """As in "The shares closed at 9.45"."""
+    after = _WORD_AFTER.match(text, span.end)
+    return bool(_TIME.fullmatch(text, *span) and _BEFORE_PRICE.search(text, max(0, span.start - 50), span.start)
+                and not (after and after[1].lower() in CLOCK_WORDS))
 
 
 def with_product(text: str, version: Fixed, floor: int) -> Fixed:
@@ -101,7 +116,7 @@ def _introduces_label(word: str) -> bool:
 
 def _is_time(text: str, span: Span) -> bool:
     """Of a number without a unit. "From 9.00 to 17.30" could be prices, so it also needs a word of a timetable."""
-    if not _TIME.match(text, *span):
+    if not _TIME.match(text, *span) or is_price_like_time(text, span):
         return False
     if regex.match(r"0\d", text[slice(*span)]) or _BEFORE_TIME.search(text, max(0, span.start - 24), span.start):
         return True

@@ -64,6 +64,7 @@ IDENTIFIER = "(?:" + "|".join([
         rf"(?<=\d(?:\s?(?i:[ap]\.?m\.?))?\s){TIME_ZONE}",
         rf"802\.\d\d?[A-Za-z]{{1,2}}{_ASCII_END}",  # a standard for networks, whose "g" is no gram
         rf"[Yy]/[Nn](?:/[A-Za-z?]){{0,9}}{_ASCII_END}",  # the keys that answer a prompt
+        rf"N/A{_ASCII_END}",  # It may mean "not available" or "not applicable", and a model has to guess.
         r"[A-Z][A-Za-z]*+[™®℠]",  # a trade mark
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",

@@ -18,6 +18,7 @@ from mtkit.system.spans import raw_patterns
 from mtkit.system.spans.counts import seems_to_count
 from mtkit.system.spans.dates import is_month
 from mtkit.system.spans.kept import NUMBER, PLACEHOLDER, SYMBOL, TERM, Fixed
+from mtkit.system.spans.labels import is_price_like_time
 from mtkit.text import patterns
 from mtkit.text.normalizing import plain_marks
 from mtkit.text.spans import Edit, Span
@@ -140,6 +141,7 @@ class Showing:
         if item.kind == NUMBER and self.is_pretrained:
             # It would take the seconds of "30s" for a decade and "-.5" for marks, and it reads ″ as ′′.
             is_misread = written.endswith("0s") or "″" in written or bool(_SIGN_THEN_POINT.match(written))
+            is_misread |= is_price_like_time(text, item.span)
             return len(written) > LONGEST_FIGURE or is_misread or not self.can_read(written)
         if item.kind == NUMBER:
             is_plain = is_small_or_in_word(text, item) or len(written) <= LONGEST_FIGURE and " " not in written
