@@ -56,7 +56,7 @@ class _Marker:
 def _texts(element: xml.Element, keep_codes: bool, marker: _Marker | None) -> Iterator[str]:
     yield element.text or ""
     for child in element:
-        kind = "" if _is_deleted(child) else xml.name(child)
+        kind = "" if is_deleted(child) else xml.name(child)
         if marker and kind in ("g", "hi"):
             name = marker.name(child)
             yield from (f"<{name}>", *_texts(child, keep_codes, marker), f"</{name}>")
@@ -70,6 +70,6 @@ def _texts(element: xml.Element, keep_codes: bool, marker: _Marker | None) -> It
         yield child.tail or ""
 
 
-def _is_deleted(element: xml.Element) -> bool:
+def is_deleted(element: xml.Element) -> bool:
     """As Trados and memoQ track a change."""
     return element.get("mtype") == "x-sdl-deleted" or element.get("{MQXliff}tctype") == "del"

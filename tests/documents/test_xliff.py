@@ -42,6 +42,7 @@ def with_target(source, target, attributes=""):
     ("<![CDATA[<b>dog</b>]]> <!-- a -->runs", "läuft &lt;b&gt;Hund&lt;/b&gt;"),
     ('<g id="1">dog</g> less cat', 'Katze &lt; <g id="1">Hund</g>'),
     ('<mrk mtype="protected">red dog</mrk> runs', 'läuft <mrk mtype="protected">red dog</mrk>'),
+    ('dog<mrk mtype="x-sdl-deleted"> sees a cat</mrk>', 'Hund<mrk mtype="x-sdl-deleted"> sees a cat</mrk>'),
     ('a <x id="START_LINK_1"/> red dog <x id="CLOSE_LINK"/> runs',
      'läuft <x id="START_LINK_1"/> Hund rot <x id="CLOSE_LINK"/> ein'),
     ('<ph id="1">&lt;img alt="<sub>red cat</sub>"></ph> runs',

@@ -466,3 +466,15 @@ def test_columns_are_translated_apart(translator, line, parts):
 @pytest.mark.parametrize("target", ["de", "ja"])
 def test_columns_keep_their_spacing(translator, target):
     assert translator(WordForWord(), "en", target).translate(["Dog      Cat   12"]) == ["Hund      Katze   12"]
+
+
+@pytest.mark.parametrize(("line", "expected"), [
+    ("A dog runs.<br/>{n} cat", "Ein Hund läuft.<br/>{n} Katze"),
+    ("<p>A dog runs.</p><p>%d cat</p>", "<p>Ein Hund läuft.</p><p>%d Katze</p>"),
+    ("<li>A dog runs.</li><li>red cat</li>", "<li>Ein Hund läuft.</li><li>rot Katze</li>"),
+    ("dog 1,<br>200 cat", "Hund 1,<br>200 Katze"),
+    ("<td>Version</td><td>2.5</td>", "<td>Version</td><td>2.5</td>"),
+    ("dog <code>a dog<br>a cat</code>", "Hund <code>a dog<br>a cat</code>"),
+])
+def test_only_code_runs_across_a_block_tag(translator, line, expected):
+    assert translator().translate([line]) == [expected]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from mtkit.formats import xml
+from mtkit.formats.segments import is_deleted
 
 CONTAINERS = ("g", "pc", "mrk")
 STARTS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm"}  # for each end
@@ -25,7 +26,7 @@ class Protection:
     def covers(element: xml.Element) -> bool:
         """Whether nothing in the element is to be translated."""
         is_protected = element.get("mtype") == "protected" or element.get("translate") == "no"
-        return is_protected and element.find(".//*[@translate='yes']") is None
+        return is_deleted(element) or is_protected and element.find(".//*[@translate='yes']") is None
 
     def enter(self, element: xml.Element) -> None:
         if element.get("translate"):

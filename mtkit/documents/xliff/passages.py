@@ -12,6 +12,7 @@ from mtkit.documents.tagged_text import ALONE, CLOSES, OPENS, WORD, Inline, Tagg
 from mtkit.documents.xliff.codes import CONTAINERS, Protection, is_line_break, keeps_order, nested_pairs
 from mtkit.documents.xliff.written import WrittenXml, with_attribute
 from mtkit.formats import xliff, xml
+from mtkit.formats.segments import is_deleted
 
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
@@ -105,7 +106,7 @@ class Passage:
         self._protection.pass_marker(element)
         if name not in CONTAINERS and (subs := element.findall("{*}sub")):
             self._subs[element] = {sub: Passage(self._document, sub) for sub in subs}
-        shown = "".join(map(str, element.itertext())) if name in CONTAINERS else ""
+        shown = "".join(map(str, element.itertext())) if name in CONTAINERS and not is_deleted(element) else ""
         code = Code(self._document.copied(self._document.span(element)), element, shown)
         if start is not None:
             return Inline(code, start, "g", OPENS if start is element else CLOSES)

@@ -51,7 +51,7 @@ class Paragraph:
         self.spans = [span for span, is_frame in self._pieces if not is_frame]  # of the sources
         self.sources = [
             Source(markup.text[span.start : span.end],
-                   [item._replace(span=_shifted(item.span, -span.start)) for item in self._fixed_in(span)], line)
+                   [item.shifted(-span.start) for item in self._fixed_in(span)], line)
             for span in self.spans
         ]
 

@@ -24,6 +24,7 @@ from mtkit.system.reading.shorthand import spelt_shorthand
 from mtkit.system.reading.shown_marks import shown_marks
 from mtkit.system.reading.spaced_quotes import closed_up
 from mtkit.system.spans import runs
+from mtkit.system.spans.blocks import block_by_block, cut_at_breaks
 from mtkit.system.spans.kept import FRAME, NAME, NUMBER, SYMBOL, Fixed, Keeper
 from mtkit.system.spans.masking import Source
 from mtkit.system.spans.numbers import NumberStyle
@@ -69,14 +70,14 @@ class Reader:
             is_stored: whether a memory has a sentence, which then stays whole and keeps its marks.
             is_source: false for the target of a training pair, from which a model may learn forms for both genders.
         """
-        kinds = self._keeper.kinds
-        markup = lift(line, tags="tag" in kinds)
+        keeps_tags = "tag" in self._keeper.kinds
+        markup = lift(line, tags=keeps_tags)
         markup, fixed = self._respelt(markup, list(spelling_edits(markup.text)))
         if is_source and (edits := self._plainer_words(markup.text, glossary)):
             markup, fixed = self._respelt(markup, edits, self._stored(markup.text, is_stored))
         stored = {position for span in self._stored(markup.text, is_stored) for position in range(*span)}
         fixed = [item for item in fixed if item.kind != FRAME or item.span.start not in stored]
-        if "tag" in kinds:
+        if keeps_tags:
             markup, fixed = with_plurals(markup, fixed, self._language, stored)
             text = markup.text
             spared = self._stored(text, is_stored)
@@ -84,14 +85,21 @@ class Reader:
             markup, fixed = pairs.lift_pairs(markup, fixed, self._typography, paired, spared)
             fixed = fixed if markup.text == text else self._with_enclosed(markup, fixed)
         text, plurals = markup.text, [item for item in fixed if item.kind == PLURAL]
-        fixed = [item for item in fixed if item.kind != PLURAL]
-        fixed = self._numbers.with_forms(text, runs.with_affixes(text, fixed, self._numbers), self._known.is_common)
-        fixed = runs.joined(text, runs.with_symbols(text, fixed) if SYMBOL in kinds else fixed, markup.breaks())
+        fixed = self._widened(markup, [item for item in fixed if item.kind != PLURAL])
         paragraph = Paragraph(markup, glossary.find(text, fixed) if glossary else fixed, self._split, number,
                               partial(self._pieces, is_stored), plurals)
         paragraph.sources = [self._read_sentence(source, span, markup)
                              for source, span in zip(paragraph.sources, paragraph.spans, strict=True)]
         return paragraph
+
+    def _widened(self, markup: Markup, fixed: list[Fixed]) -> list[Fixed]:
+        def joined(text: str, fixed: Sequence[Fixed]) -> list[Fixed]:
+            return runs.joined(text, runs.with_symbols(text, fixed) if SYMBOL in self._keeper.kinds else fixed)
+
+        text, breaks = markup.text, markup.breaks()
+        fixed = block_by_block(partial(runs.with_affixes, numbers=self._numbers), text, fixed, breaks)
+        # The "Version" of one cell tells what the number in the next one is.
+        return block_by_block(joined, text, self._numbers.with_forms(text, fixed, self._known.is_common), breaks)
 
     def _plainer_words(self, text: str, glossary: Glossary | None) -> list[Edit]:
         spelt = self._spelt_out(text) if self._is_pretrained and NUMBER in self._keeper.kinds else []
@@ -129,7 +137,8 @@ class Reader:
         marks += [span for span in menu_marks(text, self._language)
                   if not (self._is_pretrained and is_step_in_sentence(text, span.start))]
         found = [(span, "code") for span in code if "code" in self._keeper.kinds]
-        return self._keeper.find(text, [*found, *((span, FRAME) for span in marks)])
+        fixed = self._keeper.find(text, [*found, *((span, FRAME) for span in marks)])
+        return cut_at_breaks(text, fixed, breaks, self._keeper.find) if (breaks := markup.breaks()) else fixed
 
     def _with_enclosed(self, markup: Markup, fixed: list[Fixed]) -> list[Fixed]:
         """With the spans that show only once their marks are lifted, as those of "-8" and **/tmp/a** do."""

@@ -57,6 +57,9 @@ class Fixed(NamedTuple):
     kind: str  # one of KINDS, "custom", FOREIGN, FRAME or TERM
     forms: Sequence[str]  # what may stand for it in the output
 
+    def shifted(self, offset: int) -> "Fixed":
+        return self._replace(span=Span(self.span.start + offset, self.span.end + offset))
+
 
 class Keeper:
     def __init__(self, more: Iterable[str] = (), without: Collection[str] = (), in_tokens: bool = False) -> None:

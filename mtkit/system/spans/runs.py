@@ -1,6 +1,5 @@
 """Widening kept spans to all that must travel together: `%dx%d`, `--%s`, `$8.35`, `10 kg`, `4, 8, 15`."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -15,7 +14,6 @@ from mtkit.text.spans import Span
 
 SHORTEST_LIST = 3  # numbers; "In 2010, 300 people came" has no list
 
-_APART = "\n\n"  # a gap across which nothing is joined
 # A tokeniser reads ℝ as R, and 2ⁿ as 2n. Several such letters together are a styled word, or the ending of 2ⁿᵈ.
 _IN_FORMULA = (r"(?<!\p{L})[ℂℊ-ℓℕℙ-ℝℤℬℰℱℳℵ\U0001d400-\U0001d7cb](?![\p{Lu}\p{Ll}])"
                r"|(?<!\p{Lm})[ⁱⁿₐ-ₜᵢ-ᵪⱼ]++(?!\p{L})"
@@ -88,11 +86,9 @@ def with_affixes(text: str, fixed: Sequence[Fixed], numbers: NumberStyle) -> lis
     return widened
 
 
-def joined(text: str, fixed: Sequence[Fixed], breaks: Sequence[int] = ()) -> list[Fixed]:
-    """Neighbours that a model could only get wrong by taking them apart become one span, unless a break parts them."""
-    gaps = [text[left.span.end : right.span.start]
-            if bisect_left(breaks, left.span.end) == bisect_right(breaks, right.span.start) else _APART
-            for left, right in zip(fixed, fixed[1:], strict=False)]
+def joined(text: str, fixed: Sequence[Fixed]) -> list[Fixed]:
+    """Neighbours that a model could only get wrong by taking them apart become one span."""
+    gaps = [text[left.span.end : right.span.start] for left, right in zip(fixed, fixed[1:], strict=False)]
     listed = [left.kind == right.kind == NUMBER and gap in (", ", "; ", " ", "、", "，")
               for left, gap, right in zip(fixed, gaps, fixed[1:], strict=False)]
     in_list = [is_listed and len(run) >= SHORTEST_LIST - 1
