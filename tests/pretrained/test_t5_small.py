@@ -277,3 +277,8 @@ def test_it_scores_and_reranks(translator, t5_small):
     good, bad, empty = map(float, run("score-pairs", t5_small, *EN_DE, stdin=pairs).lines)
     assert empty == 0 > good > bad + 5
     assert run("decode-beam", t5_small, *EN_DE, stdin="The dog runs.\n\n").lines == ["Der Hund läuft.", ""]
+
+
+def test_a_label_gets_a_word_where_the_model_alone_writes_a_row_of_dashes_or_codes(t5_small):
+    words = run("translate", t5_small, "--src", "en", "--tgt", "fr", "--threads", 1, stdin="string\nsymbol\nFree\n")
+    assert words.lines == ["chaîne", "symbole", "Libre"]

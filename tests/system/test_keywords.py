@@ -1,4 +1,4 @@
-"""Capitals that a program reads are kept, and those that stress a word are translated."""
+"""Words that a program reads are kept, and those that are only stressed or quoted are translated."""
 
 import pytest
 
@@ -27,6 +27,9 @@ def kept(text):
     ("INSERT INTO t (a, b) VALUES (1, 2); adds a row.", ["INSERT INTO t (a, b) VALUES (1, 2);"]),
     ("DELETE FROM removes rows.", ["DELETE FROM"]),
     ("Mit ORDER BY sortieren Sie die Zeilen.", ["ORDER BY"]),
+    ('It lacks a "name" attribute.', ["name"]),
+    ("Use 'safe' with --quoting.", ["safe"]),
+    ("%s has no 'word' function, and no “old-files-age”.", ["word", "old-files-age"]),
     ("Reply STOP to opt out.", ["STOP"]),
 ])
 def test_what_a_program_reads(text, expected):
@@ -37,9 +40,10 @@ def test_what_a_program_reads(text, expected):
     "DO NOT DELETE this column.", "Do not CLOSE it while the function runs.", "You MUST CHECK whether %s exists.",
     "Then CLOSE the window, or the transaction fails.", "This command is VERY SLOW.", "JOIN us today!",
     "CHECK IN starts at noon.", "UPDATE: the column has moved.", "WHERE are you?", "This is a FALSE statement.",
+    'They chose the "nuclear" option.', 'Mark %s as "read".', "It was `regrettable' that @ann_b left.",
     "CREATE TABLE", "It is in GOOD condition.",
 ])
-def test_what_is_only_stressed(text):
+def test_what_is_prose(text):
     assert kept(text) == []
 
 

@@ -356,6 +356,7 @@ def test_a_term_takes_the_place_of_the_models_word(translator):
             ["too long"],
         ),
         ("The little brown dog runs outside in the snow", ["Hund:3"], "Hund", ["too short"]),
+        ("dog", ["-:0 -:0 -:0 -:0 -:0"], "- - - - -", ["too short"]),
     ],
 )
 def test_babble_is_searched_again_and_flagged_if_it_stays(translator, line, hypotheses, translation, flags):

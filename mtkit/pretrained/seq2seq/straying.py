@@ -18,6 +18,8 @@ from mtkit.text.written import Written, respelt
 UNSURE, SURE = -0.65, -0.5
 # Of 1,900 sentences, t5-small linked over 0.55 of the tokens in those it translated, and under 0.37 in the other four.
 LEAST_LINKED = 0.45
+# In tokens. A model can be very sure of the row of dashes or list of codes that it writes for a word such as "free".
+LONGEST_LABEL, MOST_FOR_LABEL = 2, 8
 QUOTATION_MARKS, DASHES = frozenset('"„“”«»「」'), frozenset("-–—")
 
 FollowsSource = Callable[[Request, Hypothesis], bool]
@@ -33,7 +35,9 @@ def decode_faithfully(
     for retry in (after_dash, partial(_decode_marked, decode, True), partial(_decode_marked, after_dash, True)):
         asked, strayed = strayed, []
         for number, ranked in zip(asked, retry([requests[number] for number in asked]), strict=True):
-            if follows_source(requests[number], ranked[0]):
+            request = requests[number]
+            has_shrunk = _has_outgrown(request, results[number][0]) and not _has_outgrown(request, ranked[0])
+            if has_shrunk or follows_source(request, ranked[0]):
                 results[number] = ranked
             else:
                 strayed.append(number)
@@ -43,8 +47,14 @@ def decode_faithfully(
 def _is_suspect(request: Request, best: Hypothesis) -> bool:
     if not request.tokens or not isinstance(request.tokens[0], Written):
         return False
+    if _has_outgrown(request, best):
+        return True
     has_few_links = 0 < len({source for source, _ in best.links}) < LEAST_LINKED * len(request.tokens)
     return best.features[LOG_PROBABILITY][0] < (SURE if has_few_links else UNSURE) * best.features[LENGTH][0]
+
+
+def _has_outgrown(request: Request, translation: Hypothesis) -> bool:
+    return len(request.tokens) <= LONGEST_LABEL and len(translation.tokens) > MOST_FOR_LABEL
 
 
 def _decode_marked(decode: Decode, is_quoted: bool, requests: Sequence[Request]) -> list[list[Hypothesis]]:

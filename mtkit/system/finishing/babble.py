@@ -23,6 +23,7 @@ FEWEST_COPIED, MOST_COPIED = 3, 0.75  # words; their share
 WORD = regex.compile(r"[\p{L}\p{M}]+")
 # Two letters may come three times, as in "erschienenen".
 _STUTTER = regex.compile(r"(?|(\p{L}{2})\1{3,}|(\p{L}{3,6}?)\1{2,})|(\p{L})\2{4,}", regex.IGNORECASE)
+_ONLY_MARKS = regex.compile(r"(?: *+\p{P}){4,}+ *+")  # With fewer, "and" may have become "&", or an article nothing.
 _UNSPACED = regex.compile(f"[{patterns.UNSPACED}]")
 _SYLLABLES = regex.compile(r"[\p{Han}\p{Hangul}]")  # Each says as much as three letters.
 
@@ -36,7 +37,7 @@ def faults(draft: Draft, is_pretrained: bool) -> list[str]:
     source_size, size = _size(source), _size(own)
     if size > MOST_TIMES_LONGER * source_size + SLACK:
         found.append(TOO_LONG)
-    elif source_size > MOST_TIMES_LONGER * size + SLACK:
+    elif source_size > MOST_TIMES_LONGER * size + SLACK or source_size and _ONLY_MARKS.fullmatch(own):
         found.append(TOO_SHORT)
     return found
 

@@ -1,4 +1,4 @@
-"""Words in capitals that a program reads, such as those of SQL. Other capitals only stress a word."""
+"""Words that a program reads: the keywords of SQL, and a quoted name. Other capitals and quotations are prose."""
 
 from collections.abc import Iterator
 
@@ -26,6 +26,8 @@ _MINOR = frozenset({
 })
 _KINDS = r"(?:clause|statement|quer(?:y|ies)|command|keyword|expression|operator|parameter|constraint|trigger)s?"
 
+_CODE = r"(?<![\w@#])[A-Za-z]++_[A-Za-z]|(?<![^\s'\"`(])--[a-z]"
+
 _RUN = regex.compile(r"(?<![\w'’-])[A-Z]{2,}+(?:(?: | ?/ ?)[A-Z]{2,}+(?![\w'’]))*+(?![\w'’])")
 _BESIDE_PROSE = regex.compile(r"(?<=\p{Ll}[,:]? [(\"']?|[A-Z], )|[A-Z /]*[A-Z][)\"',.]{0,4}(?:'s)? (?:\p{Ll}|%|\.\.\.)")
 # As in "DO NOT DELETE this column".
@@ -35,7 +37,7 @@ _KIND_AFTER = regex.compile(rf" (?:{_KINDS}|conditions?|list)\b")
 _OF_SOFTWARE = regex.compile(
     rf"\b(?:{_KINDS}|SQL|HTTP|(?:sub)?quer(?:y|ies)|(?:column|function|schema|cursor|privilege|variable|transaction)s?"
     r"|not (?:supported|implemented))\b"
-    rf"|{patterns.UNNUMBERED}|[a-z]_[a-z]|(?<!\S)--[a-z]|(?<=\b(?:GET|POST|PUT|PATCH|HEAD|DELETE) )(?:request|method)"
+    rf"|{patterns.UNNUMBERED}|{_CODE}|(?<=\b(?:GET|POST|PUT|PATCH|HEAD|DELETE) )(?:request|method)"
 )
 _SURELY_SQL = regex.compile(
     r"\b(?:(?:CREATE|ALTER|DROP) (?:TABLE|INDEX|VIEW|DATABASE|SCHEMA|FUNCTION|TRIGGER|COLUMN)|DELETE FROM"
@@ -53,10 +55,27 @@ _STATEMENT = regex.compile(
 # As in "Reply STOP to opt out".
 _TO_TYPE = regex.compile(r"(?<=\b(?:[Tt]ype|[Rr]eply(?: with)?|[Tt]ext|[Ee]nter) \"?)[A-Z]{2,}+"
                          r"(?=\"? (?:to|if|for|below|in the)\b)")
+_QUOTED = regex.compile(r"""(?<=(?<![\w`])['"`“‘])[a-z]++(?:-[a-z]++)*+\*?(?=['"”’](?!\w))""")
+_NAMES_PART = r"(?:attribute|parameter|keyword|subcommand)s?\b"
+_SURELY_NAMED = regex.compile(rf"(?<=\b{_NAMES_PART} .)|[a-z-]++(?:\*|. {_NAMES_PART})")
+# In news, a "nuclear" option is none of these.
+_MAY_NAME_PART = r"(?:option|argument|function|command|property|flag|field|mode|value|key|type|element|module)s?\b"
+_PERHAPS_NAMED = regex.compile(rf"(?<=`|\b{_MAY_NAME_PART} .)|[a-z]++-|[a-z]++. {_MAY_NAME_PART}")
 
 
-def keywords(text: str) -> Iterator[Span]:
+def keywords(text: str) -> list[Span]:
     """They may overlap."""
+    return [*_in_capitals(text), *_quoted_names(text)]
+
+
+def _quoted_names(text: str) -> Iterator[Span]:
+    for name in _QUOTED.finditer(text):
+        if (_SURELY_NAMED.match(text, name.start()) or regex.search(_CODE, text)
+                or _PERHAPS_NAMED.match(text, name.start()) and regex.search(patterns.UNNUMBERED, text)):
+            yield Span(*name.span())
+
+
+def _in_capitals(text: str) -> Iterator[Span]:
     if text.isupper() or not (runs := list(_RUN.finditer(text))):
         return
     yield from (Span(*found.span()) for pattern in (_STATEMENT, _TO_TYPE) for found in pattern.finditer(text))
