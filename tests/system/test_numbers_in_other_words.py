@@ -35,3 +35,15 @@ def test_what_is_put_right(translator, target, source, written, expected):
 ])
 def test_what_stays_as_the_model_wrote_it(translator, target, source, written):
     assert translator(Writing(written), target=target).translate([source]) == [written]
+
+
+@pytest.mark.parametrize("target, line, written, expected", [
+    ("de", "It is the 347th day.", "Es ist der 347th Tag.", "Es ist der 347. Tag."),
+    ("de", "It is the 1,250th day.", "Es ist der 1,250th Tag.", "Es ist der 1.250. Tag."),
+    ("de", "She came 34th.", "Sie wurde 34th.", "Sie wurde 34."),
+    ("fr", "It is the 22nd day.", "C'est le 22nd jour.", "C'est le 22e jour."),
+    ("sw", "It is the 34th day.", "Ni siku ya 34th leo.", "Ni siku ya 34 leo."),
+    ("de", "It is on 25th Avenue.", "Es ist an der 25th Avenue.", "Es ist an der 25th Avenue."),
+])
+def test_a_copied_english_ordinal_gets_the_target_languages_marks(translator, target, line, written, expected):
+    assert translator(Writing(written), "en", target).translate([line]) == [expected]

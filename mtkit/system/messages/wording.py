@@ -9,6 +9,7 @@ import regex
 from mtkit.formats.plurals import Number
 from mtkit.system.messages.forms import Form, shows_count
 from mtkit.system.messages.syntax import ORDINAL, SELECT, Argument, Choice, Count, Part, Quoted, escaped
+from mtkit.system.spans.ordinals import in_ordinal_form
 from mtkit.text import patterns
 
 _PLACEHOLDER = regex.compile(patterns.PLACEHOLDER)
@@ -94,13 +95,9 @@ def joined(pieces: Sequence[str | Argument], within: Choice | None, doubles: boo
 
 def with_ordinal_marks(translation: str, source: str, ordinals: Mapping[str, Number], language: str) -> str:
     """Where a model has copied the ending of "4th", the target language's own takes its place."""
-    from icu4py.messageformat import MessageFormat
-
     for mask, number in ordinals.items():
         ending = re.search(rf"{re.escape(mask)}[^\W\d]{{1,3}}\b", source)
-        spelt = MessageFormat("{n, ordinal}", language.replace("-", "_")).format({"n": int(number)})
-        if ending and str(number) in spelt:
-            marked = spelt.replace(str(number), mask)
+        if ending and (marked := in_ordinal_form(mask, int(number), language)):
             copied = re.escape(ending[0]) + (r"\.?" if marked.endswith(".") else "")
             translation = marked.join(re.split(rf"{copied}(?!\w)", translation))
     return translation

@@ -19,6 +19,7 @@ from mtkit.system.finishing import babble
 from mtkit.system.finishing.casing import follow_source_case, keep_first_capital
 from mtkit.system.finishing.currencies import restore_currencies
 from mtkit.system.finishing.negation import LOST_NEGATION, has_lost_negation
+from mtkit.system.finishing.ordinal_endings import replace_english_ordinals
 from mtkit.system.finishing.orthography import respell
 from mtkit.system.finishing.punctuation import LOST_PAIR, Punctuator
 from mtkit.system.finishing.quotations import COPIED_QUOTATION, copies_quotation
@@ -101,6 +102,8 @@ class SentenceSearch:
             for draft in (draft for drafts in ranked for draft in drafts):
                 restore_units(draft, self._values)
                 restore_currencies(draft, self._values)
+                if self._source_language == "en" != self._language and not self._values.verbatim:
+                    replace_english_ordinals(draft, self._language)
         ranked = [_soundest(drafts)[: options.nbest] for drafts in ranked]
         if self._chain.reads_raw_text and self._source_language != self._language:  # It may be right, so it ranks none.
             for draft in (draft for drafts in ranked for draft in drafts):
