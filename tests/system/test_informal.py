@@ -23,6 +23,7 @@ def test_what_is_respelt(typed, standard):
 @pytest.mark.parametrize("text", [
     "As is his wont, he was wont to sing.", "The cant of the roof, and thieves' cant.", "Jony Ive said so.",
     "He read Im Westen nichts Neues.", "It has THX sound.", "Let u be the speed.", "The city of Ur fell.",
+    "It has the locales ur and hi.",
     "He called it 'too thin' and left.", "Open dont.txt or a/pls/b.", "Write 'em' for the unit.", "Ask Ann Gotta.",
 ])
 def test_what_only_looks_informal(text):

@@ -3,13 +3,14 @@
 import pytest
 
 from mtkit.system.reading.keywords import keywords
+from mtkit.system.reading.quoted_names import quoted_names
 from mtkit.system.spans.kept import Keeper
 from tests.system.stand_in_models import WordForWord
 
 
 def kept(text):
-    return [item.forms[0] for item in Keeper().find(text, [(span, "code") for span in keywords(text)])
-            if item.kind == "code"]
+    found = [(span, "code") for span in (*keywords(text), *quoted_names(text))]
+    return [item.forms[0] for item in Keeper().find(text, found) if item.kind == "code"]
 
 
 @pytest.mark.parametrize(("text", "expected"), [
@@ -41,6 +42,7 @@ def test_what_a_program_reads(text, expected):
     "Then CLOSE the window, or the transaction fails.", "This command is VERY SLOW.", "JOIN us today!",
     "CHECK IN starts at noon.", "UPDATE: the column has moved.", "WHERE are you?", "This is a FALSE statement.",
     'They chose the "nuclear" option.', 'Mark %s as "read".', "It was `regrettable' that @ann_b left.",
+    "Do NOT ALTER the settings.", "First INSERT the card.", "Please SELECT one FROM the menu.",
     "CREATE TABLE", "It is in GOOD condition.",
 ])
 def test_what_is_prose(text):

@@ -32,7 +32,7 @@ _IN_CONTEXT = [
     (r"gotta", "have to"),
     (r"(?<=\b(?:can|could|do|did|are|will|would|thank|love|see|miss) )(?-i:u)(?= \p{Ll}{2}|[!?])", "you"),
     (r"(?-i:ur)(?= (?:an?|the|so|not|right|wrong|welcome|going|gonna)\b)", "you're"),
-    (r"(?-i:ur)(?= \p{Ll}{2})", "your"),
+    (r"(?-i:ur)(?= \p{Ll}{2})(?! (?:and|or|is|for|in)\b)", "your"),
     (r"['’]em(?!['’])", "them"),
 ]
 _TYPED = {*_ANYWHERE, "cant", "wont", "im", "ive", "dunno", "gotta", "u", "ur", "'em", "’em"}

@@ -1,9 +1,10 @@
-"""Words that a program reads: the keywords of SQL, and a quoted name. Other capitals and quotations are prose."""
+"""Words in capitals that a program reads, such as those of SQL. Other capitals only stress a word."""
 
 from collections.abc import Iterator
 
 import regex
 
+from mtkit.system.spans.raw_patterns import SIGN_OF_CODE
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 
@@ -26,56 +27,38 @@ _MINOR = frozenset({
 })
 _KINDS = r"(?:clause|statement|quer(?:y|ies)|command|keyword|expression|operator|parameter|constraint|trigger)s?"
 
-_CODE = r"(?<![\w@#])[A-Za-z]++_[A-Za-z]|(?<![^\s'\"`(])--[a-z]"
-
 _RUN = regex.compile(r"(?<![\w'’-])[A-Z]{2,}+(?:(?: | ?/ ?)[A-Z]{2,}+(?![\w'’]))*+(?![\w'’])")
-_BESIDE_PROSE = regex.compile(r"(?<=\p{Ll}[,:]? [(\"']?|[A-Z], )|[A-Z /]*[A-Z][)\"',.]{0,4}(?:'s)? (?:\p{Ll}|%|\.\.\.)")
+_BESIDE_PROSE = regex.compile(r"(?<=\p{Ll}[,:]? [(\"']?|[A-Z], )"
+                              r"|[A-Z /]{0,100}[A-Z][)\"',.]{0,4}(?:'s)? (?:\p{Ll}|%|\.\.\.)")
 # As in "DO NOT DELETE this column".
 _STRESSED = regex.compile(r"(?<=\b(?i:not|never|must|please|always) )|(?:DO|NOT|NO|NEVER|MUST|SHOULD|ALWAYS|PLEASE)\b"
-                          r"|[A-Z ]*[A-Z] (?:the|an?|your|this|these|it|them|all|any)\b")
+                          r"|[A-Z ]{0,100}[A-Z] (?:the|an?|your|this|these|it|them|all|any)\b")
 _KIND_AFTER = regex.compile(rf" (?:{_KINDS}|conditions?|list)\b")
 _OF_SOFTWARE = regex.compile(
     rf"\b(?:{_KINDS}|SQL|HTTP|(?:sub)?quer(?:y|ies)|(?:column|function|schema|cursor|privilege|variable|transaction)s?"
-    r"|not (?:supported|implemented))\b"
-    rf"|{patterns.UNNUMBERED}|{_CODE}|(?<=\b(?:GET|POST|PUT|PATCH|HEAD|DELETE) )(?:request|method)"
+    r"|not (?:supported|implemented)"
+    r"|SELECT|INSERT|ALTER|DISTINCT|INTERSECT|RETURNING|CONCURRENTLY|DEFERRABLE|ROLLBACK|SAVEPOINT|TRUNCATE)\b"
+    rf"|{patterns.UNNUMBERED}|{SIGN_OF_CODE}|(?<=\b(?:GET|POST|PUT|PATCH|HEAD|DELETE) )(?:request|method)"
 )
 _SURELY_SQL = regex.compile(
     r"\b(?:(?:CREATE|ALTER|DROP) (?:TABLE|INDEX|VIEW|DATABASE|SCHEMA|FUNCTION|TRIGGER|COLUMN)|DELETE FROM"
     r"|(?:ORDER|GROUP|PARTITION) BY|(?:LEFT|RIGHT|INNER|OUTER|CROSS) JOIN|(?:PRIMARY|FOREIGN) KEY|NULL)\b"
-    r"|\b(?:SELECT|INSERT|ALTER|DISTINCT|INTERSECT|RETURNING|CONCURRENTLY|DEFERRABLE|ROLLBACK|SAVEPOINT|TRUNCATE)\b"
 )
 _OPERAND = r"(?:[\w*]++(?:\.[\w*]++)*+(?:\([^()]{0,200}+\))?|'[^']{0,200}+'|\([^()]{0,200}+\)|\?|%s)"
 _OPERANDS = rf"{_OPERAND}(?:(?:, ?| ?[=<>!+*]{{1,2}} ?| (?=\()){_OPERAND}){{0,50}}+"
 _JOINT = r" (?:[A-Z]{2,}+ )++"
 _STATEMENT = regex.compile(
-    rf"\b(?:SELECT (?:DISTINCT )?(?!(?:in|with|without|and|or) ){_OPERANDS} FROM |UPDATE {_OPERAND} SET "
-    rf"|(?:DELETE FROM|INSERT INTO) (?={_OPERAND}(?:;|{_JOINT}| \()))"
+    rf"\b(?:SELECT (?:DISTINCT )?(?!(?:in|with|without|and|or) ){_OPERANDS} FROM (?!the |your )"
+    rf"|UPDATE {_OPERAND} SET |(?:DELETE FROM|INSERT INTO) (?={_OPERAND}(?:;|{_JOINT}| \()))"
     rf"{_OPERANDS}(?:(?<!NULL|ASC|DESC){_JOINT}(?<!(?:NULL|ASC|DESC) ){_OPERANDS}){{0,20}}+(?: [A-Z]{{2,}}+\b)*+;?"
 )
 # As in "Reply STOP to opt out".
 _TO_TYPE = regex.compile(r"(?<=\b(?:[Tt]ype|[Rr]eply(?: with)?|[Tt]ext|[Ee]nter) \"?)[A-Z]{2,}+"
                          r"(?=\"? (?:to|if|for|below|in the)\b)")
-_QUOTED = regex.compile(r"""(?<=(?<![\w`])['"`“‘])[a-z]++(?:-[a-z]++)*+\*?(?=['"”’](?!\w))""")
-_NAMES_PART = r"(?:attribute|parameter|keyword|subcommand)s?\b"
-_SURELY_NAMED = regex.compile(rf"(?<=\b{_NAMES_PART} .)|[a-z-]++(?:\*|. {_NAMES_PART})")
-# In news, a "nuclear" option is none of these.
-_MAY_NAME_PART = r"(?:option|argument|function|command|property|flag|field|mode|value|key|type|element|module)s?\b"
-_PERHAPS_NAMED = regex.compile(rf"(?<=`|\b{_MAY_NAME_PART} .)|[a-z]++-|[a-z]++. {_MAY_NAME_PART}")
 
 
-def keywords(text: str) -> list[Span]:
+def keywords(text: str) -> Iterator[Span]:
     """They may overlap."""
-    return [*_in_capitals(text), *_quoted_names(text)]
-
-
-def _quoted_names(text: str) -> Iterator[Span]:
-    for name in _QUOTED.finditer(text):
-        if (_SURELY_NAMED.match(text, name.start()) or regex.search(_CODE, text)
-                or _PERHAPS_NAMED.match(text, name.start()) and regex.search(patterns.UNNUMBERED, text)):
-            yield Span(*name.span())
-
-
-def _in_capitals(text: str) -> Iterator[Span]:
     if text.isupper() or not (runs := list(_RUN.finditer(text))):
         return
     yield from (Span(*found.span()) for pattern in (_STATEMENT, _TO_TYPE) for found in pattern.finditer(text))

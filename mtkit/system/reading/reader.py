@@ -20,6 +20,7 @@ from mtkit.system.reading.menus import is_step_in_sentence, menu_marks
 from mtkit.system.reading.names import NameFinder
 from mtkit.system.reading.optional_plurals import PLURAL, with_plurals
 from mtkit.system.reading.paragraph import Paragraph
+from mtkit.system.reading.quoted_names import quoted_names
 from mtkit.system.reading.shorthand import spelt_shorthand
 from mtkit.system.reading.shown_marks import shown_marks
 from mtkit.system.reading.spaced_quotes import closed_up
@@ -132,7 +133,8 @@ class Reader:
 
     def _kept(self, markup: Markup) -> list[Fixed]:
         text, marks = markup.text, list(list_marks(markup, self._language, self._known.is_ordinary))
-        code = [*markup.code_spans(), *date_formats(text), *keywords(text), *option_arguments(text, marks)]
+        code = [*markup.code_spans(), *date_formats(text), *keywords(text), *quoted_names(text),
+                *option_arguments(text, marks)]
         marks += leading_codes(text, self._known.is_word)
         marks += [span for span in menu_marks(text, self._language)
                   if not (self._is_pretrained and is_step_in_sentence(text, span.start))]

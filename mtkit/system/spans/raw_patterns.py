@@ -69,6 +69,7 @@ IDENTIFIER = "(?:" + "|".join([
         rf"[A-Z]{{1,3}}&[A-Z]{{1,2}}{_ASCII_END}|[A-Z](?:\+\+|#)",  # R&D, C++
     ]) + ")",
 ]) + ")" + _REST_OF_FIGURE
+SIGN_OF_CODE = r"""(?<![\w@#])[A-Za-z]++_[A-Za-z]|(?<![^\s'"`(])--[a-z]"""  # the start of snake_case or of an --option
 _STRING = r"""(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+')"""
 _ARGUMENT = rf"(?:\w{{1,40}}+=)?(?:{_STRING}|[\w.+-]{{1,40}}+)"
 # Code that is typed with no backticks. Its quotation marks are syntax, and those of a language would break it.
