@@ -457,6 +457,7 @@ def test_a_tokenized_system_is_given_its_tokens_as_they_are(trained, tmp_path):
 @pytest.mark.parametrize(("line", "parts"), [
     ("Dog        Red hat    Cat", ["Dog", "Red hat", "Cat"]),
     ("Dog    12     Cat   3", ["Dog", "Cat"]),
+    ("Dog <x/> <y/> Cat", ["Dog Cat"]),
     ("the dog   runs,    the  Cat runs", ["the dog runs , the Cat runs"]),
 ])
 def test_columns_are_translated_apart(translator, line, parts):

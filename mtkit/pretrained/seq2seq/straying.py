@@ -18,8 +18,9 @@ from mtkit.text.written import Written, respelt
 UNSURE, SURE = -0.65, -0.5
 # Of 1,900 sentences, t5-small linked over 0.55 of the tokens in those it translated, and under 0.37 in the other four.
 LEAST_LINKED = 0.45
-# In tokens. A model can be very sure of the row of dashes or list of codes that it writes for a word such as "free".
-LONGEST_LABEL, MOST_FOR_LABEL = 2, 8
+# A model can be very sure of the row of dashes or list of codes that it writes for a word such as "free".
+LONGEST_LABEL = 2  # tokens
+MOST_SPACES_FOR_LABEL = 5  # in its translation, where a token may be just a letter of Thai or Japanese
 QUOTATION_MARKS, DASHES = frozenset('"„“”«»「」'), frozenset("-–—")
 
 FollowsSource = Callable[[Request, Hypothesis], bool]
@@ -54,7 +55,8 @@ def _is_suspect(request: Request, best: Hypothesis) -> bool:
 
 
 def _has_outgrown(request: Request, translation: Hypothesis) -> bool:
-    return len(request.tokens) <= LONGEST_LABEL and len(translation.tokens) > MOST_FOR_LABEL
+    spaces = (bool(token.gap) for token in translation.tokens[1:] if isinstance(token, Written))
+    return len(request.tokens) <= LONGEST_LABEL and sum(spaces) > MOST_SPACES_FOR_LABEL
 
 
 def _decode_marked(decode: Decode, is_quoted: bool, requests: Sequence[Request]) -> list[list[Hypothesis]]:

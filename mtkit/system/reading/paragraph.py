@@ -103,7 +103,8 @@ def _sentence_spans(markup: Markup, fixed: Sequence[Fixed], split: Callable[[str
     cuts = {0, len(text)}
     if split:
         cuts.update(markup.breaks(), (match.start() for match in _LINE_BREAK.finditer(text)))
-        cuts.update(gap.start() for gap in (_BETWEEN_COLUMNS.finditer(text) if COLUMN_GAP in text else ()))
+        gaps = (Span(*gap.span()) for gap in (_BETWEEN_COLUMNS.finditer(text) if COLUMN_GAP in text else ()))
+        cuts.update(gap.start for gap in gaps if not markup.has_tag_inside(gap))  # The spaces around tags add up.
         cuts.update(bound for item in fixed if item.kind in (FRAME, "escape") for bound in item.span)
         cuts.update([start + span.end for start, end in pairwise(sorted(cuts)) for span in split(text[start:end])])
         cuts.difference_update(position for item in fixed for position in range(item.span.start + 1, item.span.end))
