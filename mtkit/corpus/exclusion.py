@@ -7,7 +7,7 @@ from contextlib import suppress
 import regex
 
 from mtkit.corpus.cleaning import Check, Pair
-from mtkit.formats.recognition import holds_two_languages, suffix_of
+from mtkit.formats.recognition import format_of, holds_two_languages, suffix_of
 from mtkit.formats.tables.delimited import OneColumnError
 from mtkit.formats.tables.opening import read_cells
 from mtkit.formats.tables.sheets import NEXT_ITEM
@@ -18,8 +18,7 @@ from mtkit.text.untagging import without_tags
 
 _IGNORED = regex.compile(r"&#?\w+;|[^\p{L}\p{M}\p{N}]")
 _SEPARATOR = regex.compile(r"\t| \|\|\| ")
-_WORKBOOKS = (".xlsx", ".xlsm")
-_TABLES = (".csv", ".json", ".jsonl", ".ndjson", *_WORKBOOKS)  # Under any other name, a comma is part of a sentence.
+_TABLES = (".csv", ".json", ".jsonl", ".ndjson")  # Under any other name, a comma is part of a sentence.
 
 
 class Withheld:
@@ -55,10 +54,11 @@ def _texts_in(path: FileName, languages: Languages) -> Iterator[str]:
     if holds_two_languages(path):
         yield from (text for unit in read_units(path, languages) for text in (unit.source, unit.target))
         return
-    if suffix_of(path) in _TABLES:
+    is_workbook = format_of(path) == "workbook"
+    if is_workbook or suffix_of(path) in _TABLES:
         with suppress(OneColumnError):
             yield from (text for _, cells in read_cells(path) for cell in cells for text in cell.split(NEXT_ITEM))
-    if suffix_of(path) not in _WORKBOOKS:
+    if not is_workbook:
         yield from (text for line in read_lines(path) for text in {line, *_SEPARATOR.split(line)})
 
 

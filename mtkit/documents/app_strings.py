@@ -42,23 +42,16 @@ class AppStrings(DocumentFormat):
         if self._existing_name:
             self._report_existing()
         return [Segment(tagged.line, _place(self._layout.slots[index], self._file.is_arb))
-                for index, texts in self._asked.items() for tagged in texts if isinstance(tagged, TaggedText)]
+                for index, tagged in self._each_text()]
 
     def write(self, translations: Sequence[str]) -> bytes:
         slots = self._layout.slots
         values = [self._existing.get(slot.key, slot.source.wording.value) for slot in slots]
-        remaining = iter(translations)
+        translated = {tagged: text for (_, tagged), text in zip(self._each_text(), translations, strict=True)}
         for index, texts in self._asked.items():
-            parts: list[str | Code] = []
-            is_changed = False
-            for text in texts:
-                if isinstance(text, Code):
-                    parts.append(text)
-                    continue
-                translation = next(remaining)
-                is_changed |= translation != text.line
-                parts += [part if isinstance(part, str) else part.payload for part in text.read(translation)]
-            if is_changed:
+            if any(isinstance(text, TaggedText) and translated[text] != text.line for text in texts):
+                parts = [part for text in texts
+                         for part in ([text] if isinstance(text, Code) else _untagged(text, translated[text]))]
                 values[index] = slots[index].source.wording.join(parts)
         edits = [slot.edit(value) for slot, value in zip(slots, values, strict=True)
                  if value != slot.place.wording.value or slot.key != slot.place.key]
@@ -74,6 +67,10 @@ class AppStrings(DocumentFormat):
         if other := file.other_language():
             raise UserError(f"{name} says that it is in '{other}'; give the file for '{language}', or correct that")
         return file
+
+    def _each_text(self) -> list[tuple[int, TaggedText[Code]]]:
+        """With the number of its slot."""
+        return [(index, text) for index, texts in self._asked.items() for text in texts if isinstance(text, TaggedText)]
 
     def _report_existing(self) -> None:
         kept = {slot.key: slot for slot in self._layout.slots if slot.key in self._existing}
@@ -91,6 +88,10 @@ def _texts(parts: Parts) -> Iterator[TaggedText[Code] | Code]:
     for is_boundary, group in groupby(parts, lambda part: isinstance(part, Code) and part.name == entries.BOUNDARY):
         run = list(group)
         yield from (part for part in run if isinstance(part, Code)) if is_boundary else [_tagged(run)]
+
+
+def _untagged(tagged: TaggedText[Code], translation: str) -> Parts:
+    return [part if isinstance(part, str) else part.payload for part in tagged.read(translation)]
 
 
 def _tagged(parts: Parts) -> TaggedText[Code]:

@@ -12,6 +12,9 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def shifted(self, offset: int) -> "Span":
+        return Span(self.start + offset, self.end + offset)
+
 
 class Edit(NamedTuple):
     span: Span

@@ -10,7 +10,7 @@ from mtkit.documents.tagged_text import ALONE
 _ITEM = "-   "  # A list item with this mark holds the same lines.
 _OPENING = re.compile(
     r'^(?:[ \t>]|[-*+:] |\d{1,9}\. )*+(?P<mark>!!! |\?\?\?[ +]|===[ !+](?=[!+]? *"))'
-    r'(?P<kind>[^"\r\n]*+"?)(?:(?<=")[^\r\n]+(?P<quote>")[ \t]*+(?=\r?$)|(?P<rest>[^\r\n]*+))',
+    r'(?P<kind>[^"\r\n]*+"?)(?:(?<=")[^\r\n]+(?P<quote>")[ \t]*+(?=\r?$)|[^\r\n]*+)',
     re.MULTILINE,
 )
 

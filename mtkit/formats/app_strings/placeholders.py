@@ -61,13 +61,14 @@ def of_extension(value: str) -> Wording:
 
 def _forms(value: str) -> Parts:
     """Of a plural as Laravel, Symfony and Vue write it, such as `{1} One dog|[2,*] :count dogs`. Else none."""
-    forms = value.split("|")
+    if len(forms := value.split("|")) < 2:
+        return []
     conditions = [_CONDITION.match(form) for form in forms]
     # Without an interval, the {0} of "{0} dog|{0} dogs" is an argument.
     has_conditions = any(each and each["interval"] for each in conditions) or (
         len({each[0].strip() for each in conditions if each}) == len(forms)
     )
-    if len(forms) < 2 or not (has_conditions or _are_alike(forms)):
+    if not (has_conditions or _are_alike(forms)):
         return []
     parts: list[str | Code] = []
     for index, (form, condition) in enumerate(zip(forms, conditions, strict=True)):

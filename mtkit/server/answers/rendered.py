@@ -104,4 +104,4 @@ def _hull(spans: Sequence[Span]) -> Span:
 
 
 def _shift(offset: int) -> Move:
-    return lambda span: Span(span.start + offset, span.end + offset)
+    return lambda span: span.shifted(offset)

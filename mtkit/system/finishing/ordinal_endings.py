@@ -10,7 +10,9 @@ _ORDINAL = regex.compile(rf"(?P<figure>\d(?:[.,\s]?\d){{0,11}})(?P<ending>{ENGLI
 
 def replace_english_ordinals(draft: Draft, language: str) -> None:
     """Before a capital one is most often part of a name, as in "5th Avenue"."""
-    source, words = draft.prepared.source.text, [word for word in draft.words if word.text]
+    if not _ORDINAL.search(source := draft.prepared.source.text):
+        return
+    words = [word for word in draft.words if word.text]
     for before, word in zip([None, *words], words, strict=False):
         # A pretrained model's number is a word of its own.
         number = before if before and word.text.isalpha() and not word.gap else word

@@ -34,7 +34,8 @@ _BESIDE_PROSE = regex.compile(r"(?<=\p{Ll}[,:]? [(\"']?|[A-Z], )"
 _STRESSED = regex.compile(r"(?<=\b(?i:not|never|must|please|always) )|(?:DO|NOT|NO|NEVER|MUST|SHOULD|ALWAYS|PLEASE)\b"
                           r"|[A-Z ]{0,100}[A-Z] (?:the|an?|your|this|these|it|them|all|any)\b")
 _KIND_AFTER = regex.compile(rf" (?:{_KINDS}|conditions?|list)\b")
-_OF_SOFTWARE = regex.compile(
+# This and _STATEMENT are slow to compile, so that waits until a text needs them.
+_OF_SOFTWARE = (
     rf"\b(?:{_KINDS}|SQL|HTTP|(?:sub)?quer(?:y|ies)|(?:column|function|schema|cursor|privilege|variable|transaction)s?"
     r"|not (?:supported|implemented)"
     r"|SELECT|INSERT|ALTER|DISTINCT|INTERSECT|RETURNING|CONCURRENTLY|DEFERRABLE|ROLLBACK|SAVEPOINT|TRUNCATE)\b"
@@ -47,7 +48,7 @@ _SURELY_SQL = regex.compile(
 _OPERAND = r"(?:[\w*]++(?:\.[\w*]++)*+(?:\([^()]{0,200}+\))?|'[^']{0,200}+'|\([^()]{0,200}+\)|\?|%s)"
 _OPERANDS = rf"{_OPERAND}(?:(?:, ?| ?[=<>!+*]{{1,2}} ?| (?=\()){_OPERAND}){{0,50}}+"
 _JOINT = r" (?:[A-Z]{2,}+ )++"
-_STATEMENT = regex.compile(
+_STATEMENT = (
     rf"\b(?:SELECT (?:DISTINCT )?(?!(?:in|with|without|and|or) ){_OPERANDS} FROM (?!the |your )"
     rf"|UPDATE {_OPERAND} SET |(?:DELETE FROM|INSERT INTO) (?={_OPERAND}(?:;|{_JOINT}| \()))"
     rf"{_OPERANDS}(?:(?<!NULL|ASC|DESC){_JOINT}(?<!(?:NULL|ASC|DESC) ){_OPERANDS}){{0,20}}+(?: [A-Z]{{2,}}+\b)*+;?"
@@ -61,12 +62,12 @@ def keywords(text: str) -> Iterator[Span]:
     """They may overlap."""
     if text.isupper() or not (runs := list(_RUN.finditer(text))):
         return
-    yield from (Span(*found.span()) for pattern in (_STATEMENT, _TO_TYPE) for found in pattern.finditer(text))
+    yield from (Span(*found.span()) for found in (*regex.finditer(_STATEMENT, text), *_TO_TYPE.finditer(text)))
     runs = [run for run in runs if _BESIDE_PROSE.match(text, run.start())
             and (_SURELY_SQL.search(run[0]) or not _STRESSED.match(text, run.start()))]
     words = [set(run[0].replace("/", " ").split()) for run in runs]
     has_major = any(own & _MAJOR for own in words)
-    is_of_software = has_major and bool(_OF_SOFTWARE.search(text) or _SURELY_SQL.search(text))
+    is_of_software = has_major and bool(regex.search(_OF_SOFTWARE, text) or _SURELY_SQL.search(text))
     for run, own in zip(runs, words, strict=True):
         if (own & _MAJOR or own <= _MINOR) and (is_of_software or _KIND_AFTER.match(text, run.end())):
             yield Span(*run.span())

@@ -5,11 +5,12 @@ While the line is translated, the element holds the whole word, and has an attri
 
 import regex
 
+from mtkit.system.spans.ordinals import ENGLISH_ENDING
 from mtkit.system.tags.markup import SYNTHETIC
 
 _MARK = f" {SYNTHETIC}-ordinal"
 _NAME = rf"(?:{SYNTHETIC}\d+\.)?sup"
-_RAISED = rf"\b(\d{{1,9}})(<{_NAME}\b[^<>]{{0,500}})>(st|nd|rd|th|er|re|ère|ème)(?=</{_NAME}>)"
+_RAISED = rf"\b(\d{{1,9}})(<{_NAME}\b[^<>]{{0,500}})>({ENGLISH_ENDING}|er|re|ère|ème)(?=</{_NAME}>)"
 _WIDENED = rf"(<{_NAME}\b[^<>]{{0,500}}){_MARK}>([^<]*?)((?<=\d)\p{{Ll}}{{1,3}}|)(?=</{_NAME}>)"
 
 

@@ -71,8 +71,8 @@ class Paragraph:
             is_kept = gap.strip(" ") or COLUMN_GAP in gap or (is_frame or follows_frame) and not text.endswith("：")
             text += gap if is_kept else "" if typography.language in FULL_WIDTH else gap or " "
             sentences.append((span, Span(len(text), len(text) + len(rendition.text))))
-            links += [(_shifted(left, span.start), _shifted(right, len(text))) for left, right in rendition.links]
-            fixed += [(_shifted(left, span.start), _shifted(right, len(text))) for left, right in rendition.fixed]
+            links += [(left.shifted(span.start), right.shifted(len(text))) for left, right in rendition.links]
+            fixed += [(left.shifted(span.start), right.shifted(len(text))) for left, right in rendition.fixed]
             anchors |= {tag: len(text) + place for tag, place in rendition.anchors}
             text += rendition.text
             position, follows_frame = span.end, is_frame
@@ -130,7 +130,3 @@ def _trimmed(text: str, cuts: list[int]) -> Iterator[Span]:
     for start, end in pairwise(cuts):
         if text[start:end].strip():
             yield Span(end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip()))
-
-
-def _shifted(span: Span, offset: int) -> Span:
-    return Span(span.start + offset, span.end + offset)

@@ -15,7 +15,7 @@ from mtkit.system.spans.echoes import remove_echoes
 from mtkit.system.spans.idioms import HALF
 from mtkit.system.spans.kept import NUMBER, Fixed, Keeper
 from mtkit.system.spans.numbers import DIGITS_FOR_WORDS, NumberStyle, quantity_at, value_of
-from mtkit.system.spans.ordinals import find_roman, has_ordinal_ending
+from mtkit.system.spans.ordinals import ENGLISH_ENDING, find_roman, has_ordinal_ending
 from mtkit.text import patterns
 from mtkit.text.spans import Span
 from mtkit.text.written import Written
@@ -23,8 +23,9 @@ from mtkit.text.written import Written
 LONGEST_ITEM = 2  # words beside the number, as in "3 red dogs, 4 cats and 5 hens"
 
 _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|{patterns.UNNUMBERED}")
-_WITHIN_RANGE = regex.compile(r"(?:st|nd|rd|th|['’]?s)(?: (?:to|and|until|through) (?:the )?)"
-                              rf"|(?:st|nd|rd|th|['’]?s|\.| ?[ap]\.?m\.?| Uhr| ?\p{{Han}})?{patterns.RANGE_JOINT}")
+_WITHIN_RANGE = regex.compile(rf"(?:{ENGLISH_ENDING}|['’]?s)(?: (?:to|and|until|through) (?:the )?)"
+                              rf"|(?:{ENGLISH_ENDING}|['’]?s|\.| ?[ap]\.?m\.?| Uhr| ?\p{{Han}})?"
+                              + patterns.RANGE_JOINT)
 _SHORT_GAP = regex.compile(r"\S{0,4}(?: \S{1,7}){0,2} ?")
 _LETTERS_BEFORE = regex.compile(r"(?r)\p{Latin}-?$")
 _WORD = regex.compile(rf"(?V1){patterns.WORD_OR_MARK}")

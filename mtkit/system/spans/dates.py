@@ -6,6 +6,7 @@ import regex
 
 from mtkit.system.spans.idioms import Reading
 from mtkit.system.spans.locales import LocaleFacts
+from mtkit.system.spans.ordinals import ENGLISH_ENDING
 from mtkit.text.spans import Span
 
 BUDDHIST_ERA = -543
@@ -17,7 +18,7 @@ _DAY_IN_FIGURES = regex.compile(
     r"|(?P<first>\d\d?)(?:(?P<mark>[./-])(?P<second>\d\d?)(?P=mark)(?P<year>\d{4})|\.(?P<second>\d\d?)(?=\.))"
     r"|(?:(?P<year>\d{4})\s?[年년]\s?)?(?P<month>\d\d?)\s?[月월]\s?(?P<day>\d\d?)(?=\s?[日号일]))(?![./-]?\d)"
 )
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?º)?"
+_DAY = rf"(?P<day>\d\d?)(?:{ENGLISH_ENDING}|er|\.?º)?"
 _NAME = r"(?P<name>[\p{L}\p{M}]{3,})"
 _DAY_WITH_NAME = regex.compile(rf"(?<![\w.,])(?:{_DAY}\.?(?: de| of)? {_NAME}|{_NAME}\.? {_DAY}(?![\w:]))"
                                r"(?:\.?,?(?: del?)? (?P<year>\d{4})(?!\d))?")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 from mtkit.system.spans.locales import LocaleFacts
+from mtkit.system.spans.ordinals import ENGLISH_ENDING
 from mtkit.text.spans import Span
 
 HALF = regex.compile(r"(?i)\b(?:half|\w*halb(?:e[mnrs]?)?(?<!(?:des|inner|außer|ober|unter|wes)halb)|demie?|medi[oa]"
@@ -32,7 +33,8 @@ _SIGNS_AND_WORDS = [(regex.compile(signed), regex.compile(rf"(?i)(?=\d){worded}"
     (rf"(?:≥|>=) ?{_NUMBER}", rf"(?<=\b(?:{_AT_LEAST}) ){_NUMBER}"),
     (rf"< ?{_NUMBER}", rf"(?<=\b(?:under|below|(?:less|fewer) than|unter|weniger als|m(?:oin|eno)s de|sub) ){_NUMBER}"),
     (rf"(?:≤|<=) ?{_NUMBER}", rf"(?<=\b(?:at most|up to|höchstens|maximal|bis zu|au plus|hasta|cel mult) ){_NUMBER}"),
-    (rf"(?<![\d.,]){_NUMBER}°(?! ?[CF]\b)", rf"(?<![\d.,]){_NUMBER}(?=(?:st|nd|rd|th)\b)"),  # Italian's "3° piano"
+    # Italian's "3° piano"
+    (rf"(?<![\d.,]){_NUMBER}°(?! ?[CF]\b)", rf"(?<![\d.,]){_NUMBER}(?=(?:{ENGLISH_ENDING})\b)"),
 )]
 _ONE_HALF = regex.compile(r"(?<![\d/]|\d )1/2(?![\d/])")
 _TENTHS = regex.compile(r"(?<![\d.])\d(?=\s?(?:(?P<share>割|成(?![功员本为]))|折))")  # 8折 is 20% off.

@@ -58,7 +58,7 @@ class Fixed(NamedTuple):
     forms: Sequence[str]  # what may stand for it in the output
 
     def shifted(self, offset: int) -> "Fixed":
-        return self._replace(span=Span(self.span.start + offset, self.span.end + offset))
+        return self._replace(span=self.span.shifted(offset))
 
 
 class Keeper:

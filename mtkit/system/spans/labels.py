@@ -95,9 +95,10 @@ def is_label(
 
 def is_price_like_time(text: str, span: Span) -> bool:
     """As in "The shares closed at 9.45"."""
+    if not (_TIME.fullmatch(text, *span) and _BEFORE_PRICE.search(text, max(0, span.start - 50), span.start)):
+        return False
     after = _WORD_AFTER.match(text, span.end)
-    return bool(_TIME.fullmatch(text, *span) and _BEFORE_PRICE.search(text, max(0, span.start - 50), span.start)
-                and not (after and after[1].lower() in CLOCK_WORDS))
+    return not (after and after[1].lower() in CLOCK_WORDS)
 
 
 def with_product(text: str, version: Fixed, floor: int) -> Fixed:
