@@ -41,7 +41,7 @@ def test_only_the_text_changes(line_end):
     f'<ul><li translate="no">A dog<li>{DOG}</ul><p>{DOG}</p>',
     f"<p translate=NO>A dog<div>{DOG}</div>",
     f"<dl><dt translate=no>A dog<dd>{DOG}</dl><table><tr translate=no><td>A dog<tr><td>{DOG}</table>",
-    f"<select><option translate=no>A dog<option>{DOG}</select>",
+    f'<select><option translate=no>A dog<option«¦ value="A dog"»>{DOG}</select>',
     f"<div><span translate=no>A dog</div>{DOG}",
     f"<p><b translate=no>A dog<p>A dog</b><p>{DOG}",  # The parser opens <b> again.
     f"<table translate=no>{DOG}<tr><td>A dog</table>",  # It moves the text out of the table.

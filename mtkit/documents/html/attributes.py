@@ -54,6 +54,11 @@ def attributes_of(tag: Token) -> dict[str, str]:
     return {name: html.unescape(tag.html[start:end]) for name, start, end, _ in reversed(list(_attributes(tag)))}
 
 
+def has_attribute(values: Mapping[str, str], name: str) -> bool:
+    """Also where a framework binds it, as in `:value`, `th:value` or `[ngValue]`, or a template writes it."""
+    return any(re.fullmatch(rf"(?:.*[:}}[]|ng-)?(?:ng|attr\.)?{name}\]?", each) for each in values)
+
+
 def language_tag(language: str) -> str:
     return language.replace("_", "-")
 
@@ -93,7 +98,17 @@ def _prose_names(element: str, values: Mapping[str, str]) -> set[str]:
         names.add("content")
     if element == "input" and values.get("type", "").lower() in ("submit", "reset", "button"):
         names.add("value")
-    return names
+    return names if values.get("translate", "no").lower() in ("", "yes") else names - _data_names(element, values)
+
+
+def _data_names(element: str, values: Mapping[str, str]) -> set[str]:
+    """Those that a reader sees, but that a server, a script or a file system also goes by."""
+    if element in ("a", "area"):
+        return {"download"}
+    if element == "input" and values.get("type", "").lower() == "submit" and has_attribute(values, "name"):
+        return {"value"}
+    is_style_sheet = element == "style" or element == "link" and "stylesheet" in values.get("rel", "").lower().split()
+    return {"title"} if is_style_sheet else set()
 
 
 def _new_values(tag: Token, values: Mapping[str, str], settings: Settings) -> dict[str, str]:

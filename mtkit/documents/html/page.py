@@ -7,6 +7,7 @@ from functools import partial
 from mtkit.documents.html.attributes import Settings, attributes_of, plan_attributes
 from mtkit.documents.html.characters import HtmlWriter
 from mtkit.documents.html.encodings import decode_page
+from mtkit.documents.html.forms import plan_option_values
 from mtkit.documents.html.passages import Passages
 from mtkit.documents.html.scanning import scan_page
 from mtkit.documents.html.scopes import NOT_LANGUAGE, find_html_scopes, find_xml_scopes
@@ -35,6 +36,7 @@ def _tokens(text: str, settings: Settings, is_xml: bool) -> list[Token]:
     tokens = scan_page(text, HtmlWriter(settings.repertoire), is_xml)
     (find_xml_scopes if is_xml else find_html_scopes)(tokens, settings.source_language)
     plan_attributes(tokens, settings)
+    plan_option_values(tokens, settings)
     return tokens
 
 

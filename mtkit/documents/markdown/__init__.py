@@ -6,6 +6,7 @@ It is cut into the tokens of an HTML page, so the HTML inside it follows the sam
 from collections.abc import Sequence
 
 from mtkit.documents.html.attributes import Settings, plan_attributes
+from mtkit.documents.html.forms import plan_option_values
 from mtkit.documents.html.passages import Passages, Requests
 from mtkit.documents.html.scopes import find_html_scopes
 from mtkit.documents.html.tokens import Lookup
@@ -29,6 +30,7 @@ class Markdown(DocumentFormat):
         self._tokens = Scanner(body, self.name).scan()
         find_html_scopes(self._tokens, self.source_language)
         plan_attributes(self._tokens, settings)
+        plan_option_values(self._tokens, settings)
         self._passages, self._headings = Passages(self._tokens, self.name), linked_headings(self._tokens, body)
         self._requests = Requests(self._rewritten)
         return self._requests.segments
