@@ -1,12 +1,15 @@
 """Reading parallel text, from one file per column or from the columns of one stream."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from mtkit.streams.errors import UsageError, UserError
+from mtkit.streams.progress import warn
 from mtkit.streams.reading import (
     BATCH_LINES,
+    COMPRESSED_SUFFIXES,
     FileName,
     is_regular_file,
     is_standard_stream,
@@ -20,6 +23,10 @@ Row = tuple[str, ...]
 
 # The spaces around the bars may be gone where an editor trimmed a line with an empty side.
 _BARS = re.compile(r"(?:^| )\|\|\|(?= |$)")
+_OTHER_FORMAT = re.compile(
+    r"(?i)\.(?:csv|xls[xm]|jsonl?|tmx|tbx|xlf|(?:sdl|mq)?xliff|xml|sgml?|pot?|g?mo|arb|ya?ml|strings|properties)"
+    rf"(?:{'|'.join(map(re.escape, COMPRESSED_SUFFIXES))})?\Z"
+)
 
 
 def read_rows(paths: Sequence[FileName], columns: int = 2) -> Iterator[Row]:
@@ -30,10 +37,14 @@ def read_rows(paths: Sequence[FileName], columns: int = 2) -> Iterator[Row]:
 
 def read_row_batches(paths: Sequence[FileName], columns: int = 2, size: int = BATCH_LINES) -> Iterator[list[Row]]:
     """The rows of `read_rows`, batched as by `read_batches`."""
+    is_other_format = columns == 2 and bool(paths) and all(_OTHER_FORMAT.search(str(path)) for path in paths)
     if len(paths) <= 1:
-        return _split_columns(paths[0] if paths else None, columns, size)
+        batches = _split_columns(paths[0] if paths else None, columns, size)
+        return _pointing_to_import(paths[0], batches) if is_other_format else batches
     if len(paths) != columns:
         raise UsageError(f"got {len(paths)} files; give {columns}, or one with {columns} tab-separated columns")
+    if is_other_format:
+        warn(f"{paths[0]} and {paths[1]} are read line by line, markup and all; to pair their texts, run import-corpus")
     return _zip_files(paths, size)
 
 
@@ -78,6 +89,18 @@ def _zip_files(paths: Sequence[FileName], size: int) -> Iterator[list[Row]]:
     require_same_length(paths, [count + extra for count, extra in zip(counts, surplus, strict=True)])
 
 
+def _pointing_to_import(path: FileName, batches: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    """The name alone refuses nothing, since a file that is named .csv often has tabs."""
+    try:
+        yield from batches
+    except UserError as error:
+        cause = str(error).rpartition("; ")[0] or error
+        raise UserError(
+            f"{cause}; this tool reads only plain parallel text, so first run: "
+            f"import-corpus {shlex.quote(str(path))} --src LANG --tgt LANG"
+        ) from None
+
+
 def _split_columns(path: FileName, columns: int, size: int) -> Iterator[list[Row]]:
     uses_tabs: bool | None = None
     number = 0
@@ -96,6 +119,7 @@ def _split_columns(path: FileName, columns: int, size: int) -> Iterator[list[Row
                 raise UserError(
                     f"{name_of(path)}, line {number}: expected {columns} fields separated by {separator}, "
                     f"found {len(fields)}; mend the line, or give {columns} tab-separated columns or {columns} files"
+                    + ", or convert a table or another format with import-corpus" * (columns == 2)
                 )
             rows.append(tuple(fields))
         yield rows

@@ -160,3 +160,24 @@ def test_strict_on_multi30k():
     )
     caught, lost = shares_dropped(pairs, bad, run("clean-corpus", *STRICT, stdin=as_text(pairs)).lines)
     assert caught >= 0.9 and lost <= 0.03
+
+
+@pytest.mark.parametrize("name, content", [
+    ("my pairs.csv", 'en,de\n"Yes, a dog.","Ja, ein Hund."\n'),
+    ("wide.CSV", "en\tde\tnote\nYes, a dog.\tJa, ein Hund.\t\n"),
+    ("de.po", 'msgid "Yes, a dog."\nmsgstr "Ja, ein Hund."\n'),
+    ("memory.tmx", '<tmx><body><tu><tuv xml:lang="en"><seg>Yes, a dog.</seg></tuv>'
+                   '<tuv xml:lang="de"><seg>Ja, ein Hund.</seg></tuv></tu></body></tmx>'.encode("utf-16")),
+], ids=["csv", "columns", "po", "utf-16"])
+def test_another_format_is_refused_with_the_command_that_reads_it(tmp_path, name, content):
+    write(tmp_path / name, content)
+    advice = refusal("clean-corpus", name, cwd=tmp_path).partition("first run: ")[2].strip()
+    script = advice.replace("LANG", "en", 1).replace("LANG", "de") + " | clean-corpus"
+    assert shell(script, cwd=tmp_path).lines == ["Yes, a dog.\tJa, ein Hund."]
+
+
+def test_other_formats_point_to_import_corpus_however_they_are_given(tmp_path):
+    assert "import-corpus" in refusal("clean-corpus", stdin="en,de\ndog,Hund\n")
+    sides = write(tmp_path / "en.json", '{"a": "dog"}\n'), write(tmp_path / "de.json", '{"a": "Hund"}\n')
+    assert "import-corpus" in run("clean-corpus", *sides).stderr
+    assert run("clean-corpus", write(tmp_path / "tabs.csv", "dog\tHund\n")).lines == ["dog\tHund"]
