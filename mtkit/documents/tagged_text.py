@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from mtkit.formats.choice_marks import has_choice
 from mtkit.formats.segments import MADE_UP
 
 Payload = TypeVar("Payload")
@@ -21,7 +22,6 @@ OPENS, CLOSES, ALONE = "<{}>", "</{}>", "<{}/>"
 WORD = "{{{}}}"  # a placeholder, which the model moves as it would a word
 
 _MADE_UP_TAG = re.compile(rf"</?{MADE_UP}_*\d+\.[^<>]+>|\{{{MADE_UP}_*\d+\.[^{{}}]+\}}")
-_ICU_CHOICE = re.compile(r",\s*(?:plural|selectordinal|select)\s*,")
 
 
 class TaggedText(Generic[Payload]):
@@ -44,9 +44,9 @@ class TaggedText(Generic[Payload]):
         self.line = "".join(pieces)
 
     def read(self, translation: str) -> list[str | Inline[Payload]]:
-        """As `read_mended`, but an ICU message may gain and lose branches, each with inlines of its own."""
+        """As `read_mended`, but a message with a choice may gain and lose branches, each with inlines of its own."""
         parts = self._parts_in(translation)
-        return parts if _ICU_CHOICE.search(self.line) and _nests(parts) else self.read_mended(translation)
+        return parts if has_choice(self.line) and _nests(parts) else self.read_mended(translation)
 
     def read_mended(self, translation: str) -> list[str | Inline[Payload]]:
         """Each inline exactly once and well nested, whatever the translation did. Those that it lost come last."""
@@ -70,7 +70,7 @@ def needs_mending(line: str, translation: str) -> bool:
         return False
     elements = [Inline(tag, tag.strip("</>"), "", CLOSES if tag[1] == "/" else OPENS)
                 for tag in new if tag[0] == "<" and not tag.endswith("/>")]
-    return not _nests(elements) or sorted(old) != sorted(new) and not _ICU_CHOICE.search(line)
+    return not _nests(elements) or sorted(old) != sorted(new) and not has_choice(line)
 
 
 def _nests(parts: Sequence[str | Inline[Payload]]) -> bool:

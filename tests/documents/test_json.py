@@ -37,6 +37,12 @@ def test_a_librarys_own_syntax_is_kept(value):
     ("{1}One year|]1,Inf[:count dogs", ["One year", "{x} dogs"], "{1}Ein Jahr|]1,Inf[:count Hunde"),
     ("One cat.|%count% dogs.", ["One cat.", "{x} dogs."], "Ein Katze.|%count% Hunde."),
     ("{0} dog | {0} dogs", ["{0} dog ", " {0} dogs"], "{0} Hund | {0} Hunde"),
+    ("(1)[One dog];(2-7)[the [cat] (dogs)]; (8-inf) [{{count}} dogs];",
+     ["One dog", "the [cat] (dogs)", "{{count}} dogs"],
+     "(1)[Ein Hund];(2-7)[der [Katze] (Hunde)]; (8-inf) [{{count}} Hunde];"),
+    ("(1){$t(dog) runs};(2-inf){dogs {{count}}}", ["{x} runs", "dogs {{count}}"],
+     "(1){$t(dog) läuft};(2-inf){Hunde {{count}}}"),
+    ("(1) [dog] runs", ["(1) [dog] runs"], "(1) [Hund] läuft"),
     ("dog|dogs", ["dog", "dogs"], "Hund|Hunde"),
     ("the dog [on|off] the cat", ["the dog [on|off] the cat"], "der Hund [on|off] der Katze"),
     ("the <kbd>a|b</kbd> the cat", ["the <kbd>a|b</kbd> the cat"], "der <kbd>a|b</kbd> der Katze"),
@@ -46,6 +52,23 @@ def test_a_librarys_own_syntax_is_kept(value):
 def test_forms_between_bars_are_translated_apart(value, lines, expected):
     assert json.loads(translated("json", json.dumps({"a": value}), asked=(asked := []))) == {"a": expected}
     assert [re.sub(r"mtkit\d+\.", "", line) for line, _ in asked] == lines
+
+
+def test_a_semicolon_of_the_models_does_not_end_an_interval():
+    output = translated("json", '{"a_interval": "(1)[dog];(2-inf)[dogs];"}', lambda line: "ja; nein")
+    assert json.loads(output) == {"a_interval": "(1)[ja, nein];(2-inf)[ja, nein];"}
+
+
+@pytest.mark.parametrize("value, line, expected", [
+    ("the [[dog:cat|dog]] runs, $1", "the <g>dog</g> runs, {x}", "der [[dog:cat|Hund]] läuft, $1"),
+    ("[{{fullurl:dog|cat=1}} the '''dog'''] [[cat]]", "<g>the <g>dog</g></g> {x}",
+     "[{{fullurl:dog|cat=1}} der '''Hund'''] [[cat]]"),
+    ("[$1 dog] [cat] [[File:dog.png|cat]]", "<g>dog</g> [cat] {x}", "[$1 Hund] [Katze] [[File:dog.png|cat]]"),
+])
+def test_mediawikis_links_keep_their_targets(value, line, expected):
+    source = {"@metadata": {"authors": ["dog"]}, "a": value}
+    assert json.loads(translated("json", json.dumps(source), asked=(asked := []))) == source | {"a": expected}
+    assert [re.sub(r"mtkit\d+\.", "", text) for text, _ in asked] == [line]
 
 
 @pytest.mark.parametrize("target, expected", [

@@ -27,7 +27,7 @@ WHOLE = [
     "%s[%d]",
     "--%s",
     "%s.txt",
-    "{0,choice,0#no dogs|1#one dog}",
+    "{0,choice,no dogs|one dog}",
     "{0,number,#.##}",
     "<%= dog %>",
     ":dog",

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 import regex
 
 from mtkit.documents.tagged_text import ALONE, CLOSES, OPENS, WORD, Inline, TaggedText
+from mtkit.formats.choice_marks import has_choice
 from mtkit.text import patterns
 
 _PRINTF = (r"%(?:\([^()]*\)|<\w+>|\d+\$)?[-+#0 'I]*(?:\d+|\*(?:\d+\$)?)?(?:\.(?:\d+|\*(?:\d+\$)?)?)?"
@@ -39,7 +40,8 @@ class FormatString:
 
     def __init__(self, text: str, flags: Collection[str]) -> None:
         self._directive = next((DIRECTIVES[flag] for flag in flags if flag in DIRECTIVES), None)
-        self._doubles_apostrophes = "java-format" in flags and "'" not in text.replace("''", "")
+        is_of_java = "java-format" in flags and not has_choice(text)  # The translator quotes a choice by itself.
+        self._doubles_apostrophes = is_of_java and "'" not in text.replace("''", "")
         self._text = text = text.replace("''", "'") if self._doubles_apostrophes else text
         found = [match.span() for match in self._directive.finditer(text)] if self._directive else []
         if found and {match.span() for match in _PLACEHOLDER.finditer(text)}.issuperset(found):

@@ -9,6 +9,7 @@ import regex
 from mtkit.documents.po import header
 from mtkit.documents.po.directives import FormatString
 from mtkit.documents.protocol import DocumentFormat, Segment, Verdict
+from mtkit.formats.choice_marks import JAVA_CHOICE
 from mtkit.formats.po.plural_forms import plural_counts
 from mtkit.formats.po.syntax import UTF_8, Catalogue, Entry, written_field
 from mtkit.formats.units import Place
@@ -46,9 +47,9 @@ class Po(DocumentFormat):
         charset = self._catalogue.charset
         plain = {ord(mark): other for mark, other in _PLAIN_MARKS.items() if not _can_write(mark, charset)}
         is_ascii = codecs.lookup(charset).name == "ascii"
-        if plain and not is_ascii:  # Before a brace, a plain apostrophe would start a quotation of ICU's.
-            simpler = [{keyword: text if "’{" in text else text.translate(plain) for keyword, text in forms.items()}
-                       for forms in filled]
+        if plain and not is_ascii:
+            simpler = [{keyword: text if _would_quote(text) else text.translate(plain)
+                        for keyword, text in forms.items()} for forms in filled]
         else:
             simpler = filled
         if all(_can_write(text, charset) for forms in simpler for text in forms.values()):
@@ -112,6 +113,11 @@ def _missing(entry: Entry, counts: Sequence[Sequence[int]]) -> dict[str, tuple[F
             # A form for millions, as in French, has no sample of its own.
             forms[f"msgstr[{form}]"] = text, place._replace(counts=tuple(served or counts[-1]))
     return forms
+
+
+def _would_quote(text: str) -> bool:
+    """A plain apostrophe starts a quotation: for ICU before a brace, and for Java anywhere."""
+    return "’{" in text or bool(re.search("[‚‘’‹›]", text) and re.search(JAVA_CHOICE, text))
 
 
 def _can_write(text: str, charset: str) -> bool:

@@ -3,6 +3,8 @@
 import re
 
 from mtkit.formats.app_strings.entries import BOUNDARY, CLOSING, OPENING, Code, Parts, Wording, written
+from mtkit.formats.app_strings.wikitext import wikitext
+from mtkit.formats.choice_marks import WIKI_CHOICE, has_choice
 
 _OF_LIBRARIES = re.compile("|".join([
     r"\$t\((?:[^()]|\([^()]{0,200}\)){1,500}+\)",  # i18next's nesting
@@ -15,9 +17,12 @@ _OF_LIBRARIES = re.compile("|".join([
 _OF_EXTENSIONS = re.compile(r"\$[A-Za-z0-9_@]+\$|\$[1-9]|\$\$")
 _HALF = re.compile(r"(?i)\$(\w*?)_?(?:(start|open|begin)|end|close)_?(\w*)\$")
 _ARGUMENT = re.compile(r"\{\s*\w+\s*[,}]")
-_CHOICE = re.compile(r"\{[^{},]{1,200},\s*(?:plural|select|selectordinal)\s*,")
 _INTERVAL = r"[][]\s*(?:-?\d+|\*|-Inf)\s*,\s*(?:-?\d+|\*|\+?Inf)\s*[][]"
 _CONDITION = re.compile(rf"\s*(?:(?P<interval>{_INTERVAL})|\{{\d+(?:,\s*\d+)*\}})\s*")
+_RANGE = r"\((?:-?[0-9]++|-?inf)(?:-(?:-?[0-9]++|inf))?\)\s*+"
+# What stands before, between and after the forms. Releases before 3 had braces in place of the brackets.
+_AROUND_RANGES = [re.compile(rf"(\A\s*+{_RANGE}{left}|{right}\s*+;\s*+{_RANGE}{left}|{right}\s*+;?\s*+\Z)")
+                  for left, right in ((r"\[", r"\]"), (r"\{", r"\}"))]
 _QUOTED_BRACES = r"'[{}][^']*+'"
 
 
@@ -26,7 +31,11 @@ def plain(value: str) -> Wording:
     def join(parts: Parts) -> str:
         return re.sub(r"'(?=\{\w)", "’", written(parts))
 
-    is_open = _ARGUMENT.search(value) and "'{" not in value and not _CHOICE.search(value)
+    if re.search(WIKI_CHOICE, value):
+        return wikitext(value)
+    if ranges := _ranges(value):
+        return ranges
+    is_open = _ARGUMENT.search(value) and "'{" not in value and not has_choice(value)
     return Wording(value, _forms(value) or _split(value, _OF_LIBRARIES), join if is_open else written)
 
 
@@ -37,7 +46,7 @@ def message_format(value: str, needs_proof: bool = False) -> Wording:
     """
     syntax = re.compile(f"''|{_QUOTED_BRACES}")
     is_pattern = syntax.search(value) or not needs_proof and re.search(r"\{\d+[,}]", value)
-    if not is_pattern or "'" in syntax.sub("", value) or _CHOICE.search(value):
+    if not is_pattern or "'" in syntax.sub("", value) or has_choice(value):
         return plain(value)
     parts = _unescaped(_split(value, syntax), "''")
     return Wording(value, parts, lambda parts: written(parts, lambda text: text.replace("'", "''")))
@@ -77,6 +86,17 @@ def _forms(value: str) -> Parts:
             parts.append(Code(mark, mark, name=BOUNDARY))
         parts += _split(form[start:], _OF_LIBRARIES)
     return parts
+
+
+def _ranges(value: str) -> Wording | None:
+    """A plural of i18next's intervals, such as `(1)[one dog];(2-inf)[{{count}} dogs];`. Any semicolon ends a form."""
+    for pattern in _AROUND_RANGES:
+        pieces = pattern.split(value)
+        if len(pieces) > 3 and not pieces[0] and not pieces[-1] and "(" not in pieces[-2]:
+            parts = [part for index, piece in enumerate(pieces)
+                     for part in ([Code(piece, piece, name=BOUNDARY)] if index % 2 else _split(piece, _OF_LIBRARIES))]
+            return Wording(value, parts, lambda parts: written(parts, lambda text: text.replace(";", ",")))
+    return None
 
 
 def _are_alike(forms: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Which strings of a JSON or YAML tree are text, by the customs of i18next, Rails, ARB and browser extensions."""
+"""Which strings of a JSON or YAML tree are text, by the customs of i18next, Rails, ARB, MediaWiki and extensions."""
 
 import re
 from abc import abstractmethod
@@ -10,6 +10,7 @@ from pathlib import PurePath
 from mtkit.formats.app_strings import placeholders
 from mtkit.formats.app_strings.entries import Entry, Form, Key, Label, StringFile, Wording
 from mtkit.formats.app_strings.numbered_plurals import PLURAL
+from mtkit.formats.app_strings.wikitext import wikitext
 from mtkit.formats.languages import language_code, same_language
 from mtkit.formats.plurals import CATEGORIES, numbers_by_category
 from mtkit.formats.recognition import suffix_of
@@ -63,6 +64,8 @@ class TreeFile(StringFile):
             if suffix_of(self.name) == ".arb" or "@@locale" in members or any(f"@{n}" in members for n in members):
                 self.is_arb = True
                 yield from self._of_arb(tree)
+            elif "@metadata" in members and "authors" in members["@metadata"].members():
+                yield from (entry._replace(wording=wikitext(entry.wording.value)) for entry in self._walk(tree, ()))
             elif self._holds_messages(tree):
                 yield from self._of_messages(tree)
             else:

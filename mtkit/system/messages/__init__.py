@@ -1,1 +1,1 @@
-"""Messages whose words depend on a count or a key: ICU's plural and select, and the plural forms of catalogues."""
+"""Messages whose words depend on a count or a key: the choices of ICU, Java and MediaWiki, and catalogues' plurals."""

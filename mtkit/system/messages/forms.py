@@ -56,7 +56,8 @@ def branch_for(choice: Choice, key: str, source: str) -> list[Part]:
 
 def shows_count(part: Part, name: str, offset: int) -> bool:
     if isinstance(part, Argument):
-        return not offset and (match := _NUMBER_ARGUMENT.fullmatch(part.written)) is not None and match[1] == name
+        match = _NUMBER_ARGUMENT.fullmatch(part.written)
+        return not offset and name == (match[1] if match else part.written)  # MediaWiki's $1 has no braces.
     return isinstance(part, Count) and part == (name, offset)
 
 

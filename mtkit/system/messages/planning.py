@@ -4,22 +4,13 @@
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from mtkit.system.messages.forms import branch_for, forms_of
-from mtkit.system.messages.syntax import (
-    DEEPEST_NESTING,
-    SELECT,
-    Argument,
-    BrokenMessage,
-    Choice,
-    Count,
-    Part,
-    all_parts,
-)
-from mtkit.system.messages.wording import Decision, Masks, Wording, joined
+from mtkit.system.messages.dialect import Dialect
+from mtkit.system.messages.syntax import SELECT, Argument, BrokenMessage, Choice, Part, all_parts
+from mtkit.system.messages.wording import Decision, Masks, Wording
 from mtkit.text.spans import Span
 
 MOST_COMBINATIONS = 500  # of one sentence; with more, its choices are translated where they stand
@@ -45,12 +36,8 @@ class _TooMany(Exception):
 
 
 class Plan:
-    def __init__(
-        self, parts: Sequence[Part], source: str, target: str, split: Callable[[str], list[Span]], doubles: bool,
-        is_arb: bool = False,
-    ) -> None:
-        self._source, self._doubles = source, doubles
-        self._forms_of = cache(partial(forms_of, source=source, target=target, is_arb=is_arb))
+    def __init__(self, parts: Sequence[Part], dialect: Dialect, split: Callable[[str], list[Span]]) -> None:
+        self._dialect, self._forms_of = dialect, cache(dialect.forms_of)
         self._made, self._limit = 0, MOST_BRANCHES
         self._nodes = [self._planned(stretch, ()) for stretch in _stretches(parts, split)]
         self.wordings = [wording for node in self._nodes for wording in _wordings(node)]
@@ -62,10 +49,10 @@ class Plan:
             return node.wording.written(translations[node.wording], lambda choice: written(node.inner[choice]))
 
         def written(fork: Fork) -> str:
-            return fork.choice.with_branches({key: joined(pieces(node), fork.choice, self._doubles)
-                                              for key, node in fork.branches.items()})
+            return self._dialect.written(fork.choice, {key: self._dialect.joined(pieces(node), fork.choice)
+                                                       for key, node in fork.branches.items()})
 
-        return joined([piece for node in self._nodes for piece in pieces(node)], None, self._doubles)
+        return self._dialect.joined([piece for node in self._nodes for piece in pieces(node)], None)
 
     def _planned(self, parts: Sequence[Part], decisions: Sequence[Decision]) -> Node:
         self._limit = self._made + MOST_COMBINATIONS
@@ -81,10 +68,9 @@ class Plan:
         choices = [part for part in parts if isinstance(part, Choice)]
         if not choices:
             return Leaf(Wording(parts, decisions), {})
-        if self._made > self._limit or len(decisions) > DEEPEST_NESTING:
+        if self._made > self._limit or len(decisions) > self._dialect.deepest_nesting:
             raise _TooMany
-        # A count less an offset can be written only as `#`, directly in its own plural.
-        if any(isinstance(part, Count) and part.offset for part in parts):
+        if not all(map(self._dialect.can_move, parts)):
             return self._in_place(parts, decisions, self._whole)
         # ICU's guide has selects outside and plurals inside.
         outermost = min(choices, key=lambda each: (each.kind != SELECT, each.offset))
@@ -105,7 +91,7 @@ class Plan:
         alike = tuple(part for part in parts if isinstance(part, Choice) and part.subject == choice.subject)
         branches = {}
         for key, form in self._forms_of(alike).items():
-            chosen: dict[Part, list[Part]] = {each: branch_for(each, form.source_key, self._source) for each in alike}
+            chosen: dict[Part, list[Part]] = {each: self._dialect.branch_for(each, form.source_key) for each in alike}
             decided = [inner for part in parts for inner in chosen.get(part, [part])]
             branches[key] = plan(decided, [*decisions, Decision(choice, form)])
         return Fork(choice, branches)

@@ -61,11 +61,6 @@ class Choice:
     def subject(self) -> tuple[str, str, int]:
         return self.name, self.kind, self.offset
 
-    def with_branches(self, branches: dict[str, str]) -> str:
-        start, before, after, end = self.layout
-        written = [f"{key}{after}{{{text}}}" for key, text in branches.items()]
-        return start + (before or " " * start[-1].isdigit()) + before.join(written) + end
-
 
 Part: TypeAlias = str | Argument | Quoted | Count | Choice
 

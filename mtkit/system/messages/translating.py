@@ -9,9 +9,10 @@ from mtkit.formats.plurals import Number
 from mtkit.formats.units import Place
 from mtkit.streams import warn
 from mtkit.system.memory.memories import Memories
+from mtkit.system.messages.dialects import dialect_of
 from mtkit.system.messages.planning import Plan
 from mtkit.system.messages.samples import Sampled, count_in
-from mtkit.system.messages.syntax import CHOICE_START, Argument, BrokenMessage, Choice, Part, parse
+from mtkit.system.messages.syntax import Argument, BrokenMessage, Choice, Part
 from mtkit.system.messages.wording import Masks, Wording, with_ordinal_marks
 from mtkit.system.results import Sentence, Translation
 from mtkit.system.spans.kept import PLACEHOLDER, Keeper
@@ -53,7 +54,7 @@ class Messages:
     def candidates(
         self, lines: Sequence[Line], translate: TranslateLines, session: Session, nbest: int
     ) -> list[list[Translation]]:
-        if not (self._is_on and any(line.place.counts or _has_choice(line.text) for line in lines)):
+        if not (self._is_on and any(line.place.counts or dialect_of(line.text) for line in lines)):
             return translate(lines, session)
         jobs = [self._job(line, nbest) for line in lines]
         ranked = iter(_answers([asked for job in jobs for asked in job.asked], translate, session))
@@ -64,16 +65,17 @@ class Messages:
         return SentenceSplitter(self._source)
 
     def _job(self, line: Line, nbest: int) -> _Job:
+        if not (dialect := dialect_of(line.text)):
+            return self._plain_job(line)
         try:
-            parts = self._parsed(line.text) if _has_choice(line.text) else []
+            parts = self._with_free_choices(dialect.parse(line.text))
             if not any(isinstance(part, Choice) for part in parts):
-                samples = count_in(line.text, line.place.counts) if line.place.counts else {}
-                return _Job([self._asked(line, samples)], lambda ranked: ranked[0])
+                return self._plain_job(line)
             if match := line.memories.find_message(line.text, line.place, line.glossary):
                 return _finished(line, Sentence(line.text, match.translation, match=match))
-            plan = Plan(parts, self._source, self._target, self._splitter.spans, "''" in line.text, line.place.is_arb)
+            plan = Plan(parts, dialect(line.text, self._source, self._target, line.place.is_arb), self._splitter.spans)
         except BrokenMessage as error:
-            warn(f"copied the ICU message '{line.text.strip()[:40]}...' as it is: {error}")
+            warn(f"copied the {dialect.name} message '{line.text.strip()[:40]}...' as it is: {error}")
             return _finished(line, Sentence(line.text, line.text, flags=[BROKEN_MESSAGE]))
         alike: dict[tuple[object, ...], list[Wording]] = {}
         for wording in plan.wordings:
@@ -83,9 +85,13 @@ class Messages:
                              first.samples, bool(first.ordinals)) for first, *_ in alike.values()]
         return _Job(asked, lambda ranked: list(self._together(line, plan, list(alike.values()), ranked, nbest)))
 
-    def _parsed(self, text: str) -> list[Part]:
+    def _plain_job(self, line: Line) -> _Job:
+        samples = count_in(line.text, line.place.counts) if line.place.counts else {}
+        return _Job([self._asked(line, samples)], lambda ranked: ranked[0])
+
+    def _with_free_choices(self, parts: Sequence[Part]) -> list[Part]:
         """A choice in code, in a tag or in a span of the user's own is a mere argument, and stays as it is."""
-        masks = Masks(parts := parse(text))
+        masks = Masks(parts)
         markup = lift(masks.text)
         found = self._keeper.find(markup.text, [(span, "code") for span in markup.code_spans()])
         free = {part for item in found if item.kind == PLACEHOLDER for part in masks.parts_in(item.forms[0])}
@@ -112,10 +118,6 @@ class Messages:
             message = plan.message(texts)
             sentences = [sentence for translation in chosen for sentence in translation.sentences]
             yield Translation(message, line.number, sentences or [Sentence(line.text, message)])
-
-
-def _has_choice(text: str) -> bool:
-    return "{" in text and bool(CHOICE_START.search(text))
 
 
 def _finished(line: Line, sentence: Sentence) -> _Job:

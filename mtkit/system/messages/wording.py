@@ -8,7 +8,7 @@ import regex
 
 from mtkit.formats.plurals import Number
 from mtkit.system.messages.forms import Form, shows_count
-from mtkit.system.messages.syntax import ORDINAL, SELECT, Argument, Choice, Count, Part, Quoted, escaped
+from mtkit.system.messages.syntax import ORDINAL, SELECT, Argument, Choice, Count, Part, Quoted
 from mtkit.system.spans.ordinals import in_ordinal_form
 from mtkit.text import patterns
 
@@ -78,19 +78,6 @@ class Wording:
             else:
                 pieces.append(part.text if isinstance(part, Quoted) else part)
         return pieces
-
-
-def joined(pieces: Sequence[str | Argument], within: Choice | None, doubles: bool) -> str:
-    """The message, or a branch `within` a choice."""
-    in_plural = within is not None and within.kind != SELECT
-    written, literal = [], []
-    for piece in pieces:
-        if isinstance(piece, str):
-            literal.append(piece)
-        else:
-            written += [escaped("".join(literal), in_plural, doubles), piece.written]
-            literal = []
-    return "".join(written) + escaped("".join(literal), in_plural, doubles, is_last=within is None)
 
 
 def with_ordinal_marks(translation: str, source: str, ordinals: Mapping[str, Number], language: str) -> str:
