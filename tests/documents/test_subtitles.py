@@ -43,6 +43,11 @@ FILES = {"srt": srt, "vtt": vtt}
     (["Ask Mr.", "Lee."], ["Ask Mr. Lee."]),
     (["一只狗", "在跑。猫", "在睡觉。"], ["一只狗在跑。", "猫在睡觉。"]),
     (["42", "dogs"], ["42 dogs"]),
+    (["a dog", "[loud music\nplaying]", "Oh, no."], ["a dog", "[loud music playing]", "Oh, no."]),
+    (["Made by us", "WHERE IS MY DOG?", "Ask the", "FBI."], ["Made by us", "WHERE IS MY DOG?", "Ask the FBI."]),
+    (["Will Green: A dog\nruns", "Will Green: to me and", "ann's phone: a cat", "ann's phone: sleeps.", "Bo Li: yes",
+      "one more thing: no."], ["A dog runs to me and", "a cat sleeps.", "yes one more thing: no."]),
+    (["Note: A dog.", "A cat.", "Note: A man.", "A hat."], ["Note: A dog.", "A cat.", "Note: A man.", "A hat."]),
 ])
 def test_sentences_are_whole_and_come_back_in_their_places(format, cues, sentences):
     data = FILES[format](*cues)
@@ -67,6 +72,9 @@ def test_captions_without_punctuation_are_cut_into_parts():
     (["aaaa", "aaaa."], "Oui ? Non !", ["Oui ?", "Non !"]),
     (["aaaa aaaa", "aaaa aaaa."], "我们喜欢，这个电影。", ["我们喜欢，", "这个电影。"]),
     (["aaaaa", "aaaaaaaaa."], "สุนัขวิ่งในสวน", ["สุนัข", "วิ่งในสวน"]),
+    (["aaaa aaaa aaaa,", "aaaa aaaa."], "Nie im Leben, nicht einmal dann.", ["Nie im Leben,", "nicht einmal dann."]),
+    (["I think that...", "...we should go."], "Ich denke, wir gehen.", ["Ich denke...", "...wir gehen."]),
+    (["Al: a dog", "Al: runs."], "Ein Hund läuft.", ["Al: Ein Hund", "Al: läuft."]),
     (["a dog", "runs."], "", ["a dog", "runs."]),
     (["{\\an8}<i>- A dog\\Nruns.</i>"], "Ein Hund\n\nläuft.", ["{\\an8}<i>- Ein Hund\\Nläuft.</i>"]),
 ])

@@ -16,6 +16,7 @@ from mtkit.documents.subtitles.sentences import (
     space_between_sentences,
 )
 from mtkit.documents.subtitles.sharing import shares
+from mtkit.documents.subtitles.speakers import speakers_in
 from mtkit.documents.tagged_text import CLOSES, OPENS, Inline, TaggedText
 from mtkit.streams import UserError
 from mtkit.streams.reading import ENCODING_OF_MARK
@@ -72,12 +73,15 @@ class Subtitles(DocumentFormat):
     def _read_cues(self) -> Iterator[Cue]:
         rows = list(_ROW.finditer(self.text))
         timed = {index: times for index, row in enumerate(rows) if (times := _TIMES.match(row[0]))}
-        for index, following in pairwise([*timed, len(rows)]):
-            own = self.text_rows(rows[index + 1 : following], following == len(rows))
+        rows_of = {index: self.text_rows(rows[index + 1 : following], following == len(rows))
+                   for index, following in pairwise([*timed, len(rows)])}
+        speakers = speakers_in([self.syntax.unescape(self.syntax.tag.sub("", own[0][0]))
+                                for own in rows_of.values() if own])
+        for index, own in rows_of.items():
             if sum(len(self.syntax.tag.findall(row[0])) for row in own) > MOST_TAGS:
                 raise UserError(f"{self.name}, line {index + 1}: a cue has over {MOST_TAGS} tags, which is the limit; "
                                 "split the cue")
-            lines = read_lines(self.text, [row.span() for row in own if row[0].strip()], self.syntax)
+            lines = read_lines(self.text, [row.span() for row in own if row[0].strip()], self.syntax, speakers)
             yield Cue(_seconds(timed[index][1]), _seconds(timed[index][2]), list(lines))
 
     def _edits(self, cue: Cue, new: dict[int, list[tuple[Fragment, list[Letter]]]]) -> Iterator[Edit]:
@@ -147,19 +151,21 @@ def _letters(parts: Sequence[str | Inline[Pair]]) -> list[Letter]:
 def _shared_out(letters: list[Letter], sentence: Sequence[Fragment], repeated: set[int]) -> Iterator[list[Letter]]:
     """Among cues first, and then among each one's lines. A cue that no word is left for goes on showing the last."""
     groups = groupby(sentence, key=lambda one: (one.cue, one.line.start in repeated))
-    cues = [[one.end - one.start for one in group] for _, group in groups]
+    cues = [[one.text for one in group] for _, group in groups]
     own = letters
-    for lengths, share in zip(cues, shares(text_of(letters), list(map(sum, cues))), strict=True):
+    for lines, share in zip(cues, shares(text_of(letters), list(map("".join, cues))), strict=True):
         own = letters[share] or own
-        yield from (own[part] for part in shares(text_of(own), lengths))
+        yield from (own[part] for part in shares(text_of(own), lines))
 
 
 def _with_parts(line: Line, parts: Sequence[tuple[Fragment, list[Letter]]]) -> list[Letter]:
-    """What lies between a line's sentences is spaced anew, and dots at its end stay."""
+    """What lies between a line's sentences is spaced anew, and dots at its end stay, in the place of a comma."""
     pieces, position = [], 0
     for fragment, letters in parts:
         between = line.letters[position : fragment.start]
         text = text_of(between)
         pieces += [between[len(text) - len(text.lstrip()) : len(text.rstrip())], letters]
         position = fragment.end
-    return _joined(pieces, space_between_sentences) + line.letters[position:]
+    words, rest = _joined(pieces, space_between_sentences), line.letters[position:]
+    ends_in_dots = text_of(rest).strip() in ("...", "…")
+    return (words[:-1] if ends_in_dots and text_of(words[-1:]) == "," else words) + rest

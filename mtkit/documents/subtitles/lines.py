@@ -1,7 +1,7 @@
 """The lines of a cue: words to translate, between a dash, a speaker and tags that stay where they are."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import regex
 
 from mtkit.documents.subtitles.sharing import nearest_cut
+from mtkit.documents.subtitles.speakers import LABEL
 
 _TAG_NAME = re.compile(r"</?(\w*)|\{\\([ibus])[01]\}")
 _LINE_BREAK = re.compile(r"(?i)\\n|<br\s*/?>")
@@ -93,19 +94,19 @@ class _Token(NamedTuple):
     line: int
 
 
-def read_lines(text: str, spans: Sequence[tuple[int, int]], syntax: Syntax) -> Iterator[Line]:
+def read_lines(text: str, spans: Sequence[tuple[int, int]], syntax: Syntax, speakers: Container[str]) -> Iterator[Line]:
     """Those of one cue, which lie at these places in the file."""
     lines = [Line(*span) for whole in spans for span in _split_at_breaks(text, *whole)]
     tokens = [token for number, line in enumerate(lines)
               for token in _tokens(text[line.start : line.end], number, syntax)]
     own = {number: list(indices) for number, indices in groupby(range(len(tokens)), lambda index: tokens[index].line)}
-    worded = {index for number, indices in own.items() for index in _worded(lines[number], tokens, indices)}
+    worded = {index for number, indices in own.items() for index in _worded(lines[number], tokens, indices, speakers)}
     closing_of = {opening: closing for opening, closing in _pairs(tokens) if {opening, closing} & worded}
     closings, voice = set(closing_of.values()), ""
     pairs: tuple[Pair, ...] = ()
     for index, (written, character, number) in enumerate(tokens):
         line = lines[number]
-        voice = written if written.startswith(("<v ", "<v.")) else voice
+        voice = written if written.startswith(("<v ", "<v.")) else voice if line.letters else line.voice or voice
         if index in closing_of:
             pairs = (*pairs, Pair(written, tokens[closing_of[index]].written))
         elif index in closings:
@@ -141,11 +142,13 @@ def _tokens(written: str, line: int, syntax: Syntax) -> Iterator[_Token]:
                 _Token(syntax.escape(character), character, line) for character in characters)
 
 
-def _worded(line: Line, tokens: Sequence[_Token], indices: Sequence[int]) -> range:
+def _worded(line: Line, tokens: Sequence[_Token], indices: Sequence[int], speakers: Container[str]) -> range:
     """The tokens from the line's first word to its last. What lies before them is noted in the line."""
     seen = [index for index in indices if tokens[index].character]
     text = "".join(tokens[index].character for index in seen)
-    before = _BEFORE_WORDS.match(text)
+    label = LABEL.match(text)
+    line.voice, start = (label["name"], label.end()) if label and label["name"] in speakers else ("", 0)
+    before = _BEFORE_WORDS.match(text, start)
     line.opens_turn = bool(before["speaker"] or before["name"])
     line.is_sung, line.has_leading_dots = bool(before["song"]), bool(before["dots"])
     start, end = before.end(), _AFTER_WORDS.match(text).start()

@@ -13,6 +13,7 @@ from mtkit.text.sentences import SentenceSplitter
 
 LONGEST_PAUSE = 3.0  # seconds inside a sentence
 LONGEST_SENTENCE = 60  # words; anything longer has lost its punctuation
+LONGEST_SOUND = 3  # lines
 UNPUNCTUATED = range(8, 25)  # the words in a part of such a text
 
 _ENDED = regex.compile(r"""(?r)[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}"'“‘«\s]*""")
@@ -63,6 +64,8 @@ class SentenceFinder:
         self._lines = [Fragment(number, line, 0, len(line.letters))
                        for number, cue in enumerate(cues) for line in cue.lines if line.letters]
         self._small_words = {word for line in self._lines for word in regex.findall(r"\b\p{Ll}\w*", line.text)}
+        sounds = [sound for cue in cues for sound in _sounds([line for line in cue.lines if line.letters])]
+        self._starts_sound, self._ends_sound = ({sound[end].start for sound in sounds} for end in (0, -1))
 
     def sentences(self, without: set[int]) -> Iterator[list[Fragment]]:
         """`without` has the starts of lines to pass over."""
@@ -80,17 +83,20 @@ class SentenceFinder:
         """False if something other than a full stop parts the two."""
         left, right, word = first.text, second.text, _FIRST_WORD.match(second.text)[1]
         is_other_voice = second.line.voice not in ("", first.line.voice)
-        if second.line.opens_turn or is_other_voice or second.line.is_sung or _SOUND.fullmatch(left):
+        if second.line.opens_turn or is_other_voice or second.line.is_sung or first.line.start in self._ends_sound:
             return False
-        if _SOUND.fullmatch(right) or self._pause(first, second) > LONGEST_PAUSE or self._is_out_of_turn(first, second):
+        if second.line.start in self._starts_sound:
+            return False
+        if self._pause(first, second) > LONGEST_PAUSE or self._is_out_of_turn(first, second):
             return False
         if not _has_telling_capital(word) or left.endswith(",") or _ENDED.match(left):
             return True
         is_title = left.isupper() and len(left) > 3 and not right.isupper() and first.cue != second.cue
+        is_shouted = right.isupper() and len(right.split()) > 2 and not left.isupper() and first.cue != second.cue
         starts_anew = word.lower() in self._small_words and not right.isupper()
         frames = {first.line.before, second.line.before}  # Colours and positions tell speakers apart.
         is_set_apart = len(frames) > 1 and all(_TELLING_TAG.search(frame) for frame in frames)
-        return not (is_title or starts_anew or is_set_apart or _BROKEN_OFF.match(left))
+        return not (is_title or is_shouted or starts_anew or is_set_apart or _BROKEN_OFF.match(left))
 
     def _pause(self, first: Fragment, second: Fragment) -> float:
         return self._cues[second.cue].start - self._cues[first.cue].end if first.cue != second.cue else -1.0
@@ -142,6 +148,12 @@ class SentenceFinder:
             if length in UNPUNCTUATED:
                 choices.append((first.cue != second.cue, first.text[-1] in ",;、，", self._pause(first, second), end))
         return len(sentence)
+
+
+def _sounds(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+    """The runs of a cue's lines that are all in one pair of brackets."""
+    runs = (lines[start : start + length] for start in range(len(lines)) for length in range(1, LONGEST_SOUND + 1))
+    return (run for run in runs if _SOUND.fullmatch("".join(line.text for line in run)))
 
 
 def _has_telling_capital(word: str) -> bool:
