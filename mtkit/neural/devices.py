@@ -2,14 +2,19 @@
 
 import functools
 import re
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import takewhile
+from typing import TypeVar
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from mtkit.neural.allocator import keep_freed_memory
+from mtkit.neural.search.budget import OutOfGpuMemory
 from mtkit.streams import UsageError, UserError
+
+Module = TypeVar("Module", bound=torch.nn.Module)
 
 
 def choose_device(name: str) -> torch.device:
@@ -22,6 +27,24 @@ def choose_device(name: str) -> torch.device:
     if name != "cpu" and int(name[5:] or 0) >= (count := torch.cuda.device_count()):
         raise UserError(f"--device {name}: torch {torch.__version__} finds {count} CUDA devices; use --device cpu")
     return torch.device(name)
+
+
+def moved(network: Module, device: torch.device | str, can_halve: bool = False) -> Module:
+    """`can_halve` if `--precision bfloat16` would make it smaller."""
+    try:
+        return network.to(device)
+    except torch.OutOfMemoryError:
+        raise UserError(f"the model does not fit into {device}; free that of other programs, or give "
+                        f"{'--precision bfloat16 or ' * can_halve}--device cpu") from None
+
+
+@contextmanager
+def running_on(device: torch.device, precision: str) -> Iterator[None]:
+    try:
+        with torch.inference_mode(), torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16"):
+            yield
+    except torch.OutOfMemoryError:
+        raise OutOfGpuMemory(device) from None
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

@@ -8,12 +8,11 @@ import numpy as np
 from mtkit.corpus.vectors import Advance, unit
 from mtkit.decoding.options import LoadOptions, SearchOptions
 from mtkit.decoding.protocol import Request
-from mtkit.neural.devices import choose_device, tune_process
+from mtkit.neural.devices import choose_device, running_on, tune_process
 from mtkit.neural.model_directory import load_network, read_description
 from mtkit.neural.search.framing import Framer
 from mtkit.neural.search.pieces import Pieces
 from mtkit.neural.search.tasks import MAX_PIECES, Inputs, batches
-from mtkit.neural.search.torch_engine import running_on
 from mtkit.neural.sentences import Sentences
 from mtkit.streams import UsageError, UserError
 

@@ -119,6 +119,7 @@ def build_network(settings: NetworkSettings, dropout: float = 0.0) -> "Network":
 
 def load_network(folder: Path, settings: NetworkSettings, device: "torch.device | str" = "cpu") -> "Network":
     """The stored network, ready to decode."""
+    from mtkit.neural.devices import moved
     from mtkit.neural.fast.twins import add_fast_twins
 
     network = build_network(settings)
@@ -126,7 +127,7 @@ def load_network(folder: Path, settings: NetworkSettings, device: "torch.device 
         network.load_state_dict(read_tensors(folder / WEIGHTS))
     except RuntimeError:
         raise UserError(f"{folder / WEIGHTS} {MISMATCH}") from None
-    return add_fast_twins(network.to(device).eval().requires_grad_(False))
+    return add_fast_twins(moved(network, device).eval().requires_grad_(False))
 
 
 def write_tensors(path: Path, tensors: Mapping[str, "torch.Tensor"]) -> None:

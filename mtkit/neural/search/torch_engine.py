@@ -1,7 +1,6 @@
 """The engine that runs every architecture, on any device. It is the reference for the others."""
 
 import functools
-import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -12,14 +11,15 @@ import torch
 
 from mtkit.decoding.options import SearchOptions
 from mtkit.neural.architectures.transformer import Transformer
+from mtkit.neural.devices import running_on
 from mtkit.neural.network import Network
 from mtkit.neural.recording import can_record
 from mtkit.neural.search.beam_engine import BeamEngine, StartPredictor
+from mtkit.neural.search.budget import Budget
 from mtkit.neural.search.pieces import Pieces
 from mtkit.neural.search.replayed_steps import ReplayedSteps
 from mtkit.neural.search.tasks import Found, Task, batches
 from mtkit.neural.search.torch_predictor import OutputLayer, Stepping, TorchPredictor
-from mtkit.streams import UserError
 
 if TYPE_CHECKING:
     from mtkit.neural.search.word_model import WordModel
@@ -27,21 +27,7 @@ if TYPE_CHECKING:
 # Padded source tokens in a batch, times the beam.
 BATCH_BUDGET = {"cpu": 8_000, "cuda": 120_000}
 SHORTLIST_BUDGET = BATCH_BUDGET | {"cpu": 16_000}  # Its logits are few, so larger batches pay.
-MOST_HALVINGS = 10
 _GPU_TURN = Lock()  # Torch makes one recording at a time, and those of all searches share their memory.
-
-
-class OutOfGpuMemory(UserError):
-    pass
-
-
-@contextmanager
-def running_on(device: torch.device, precision: str) -> Iterator[None]:
-    try:
-        with torch.inference_mode(), torch.autocast(device.type, torch.bfloat16, enabled=precision == "bfloat16"):
-            yield
-    except torch.OutOfMemoryError:
-        raise OutOfGpuMemory(f"{device} ran out of memory; lower --batch-size") from None
 
 
 class TorchEngine(BeamEngine):
@@ -55,19 +41,10 @@ class TorchEngine(BeamEngine):
     ) -> None:
         super().__init__(pieces, folder, word_model)
         self._networks, self._precision, self._device = networks, precision, networks[0].output_bias.device
-        self._halvings = 0
+        self._budget = Budget(torch.cuda.empty_cache)  # A recording cannot draw on torch's cache.
 
     def search(self, tasks: Sequence[Task], options: SearchOptions) -> list[list[Found]]:
-        """What runs out of memory is searched again in batches of half the size, and so is all that follows."""
-        while True:
-            try:
-                return super().search(tasks, options)
-            except OutOfGpuMemory:
-                if self._halvings >= MOST_HALVINGS:
-                    raise
-                self._halvings += 1
-            gc.collect()
-            torch.cuda.empty_cache()  # A recording cannot draw on torch's cache.
+        return self._budget.fitted(functools.partial(super().search, tasks, options))
 
     @contextmanager
     def _running(self) -> Iterator[StartPredictor]:
@@ -78,7 +55,7 @@ class TorchEngine(BeamEngine):
 
     def _batches(self, lengths: list[int], beam: int, options: SearchOptions, is_narrow: bool) -> Iterator[list[int]]:
         budget = SHORTLIST_BUDGET if is_narrow else BATCH_BUDGET
-        return batches(lengths, (budget[self._device.type] >> self._halvings) // beam, options.batch_size)
+        return batches(lengths, self._budget.share_of(budget[self._device.type]) // beam, options.batch_size)
 
 
 def _stepping(network: Network) -> Stepping:

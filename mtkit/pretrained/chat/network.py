@@ -8,9 +8,9 @@ from threading import Lock
 import torch
 
 from mtkit.decoding.options import LoadOptions, SearchOptions
-from mtkit.neural.devices import choose_device, tune_process
+from mtkit.neural.devices import choose_device, running_on, tune_process
+from mtkit.neural.search.budget import Budget
 from mtkit.neural.search.tasks import batches
-from mtkit.neural.search.torch_engine import running_on
 from mtkit.pretrained.chat.exchange import THINKING_ROOM, Fault, Question, Reply
 from mtkit.pretrained.chat.precision import load_network
 from mtkit.pretrained.chat.template import ChatTemplate
@@ -35,27 +35,38 @@ class ChatNetwork:
         network.generation_config = import_transformers().GenerationConfig(eos_token_id=self._ends,
                                                                            pad_token_id=self._ends[0])
         self._context = getattr(network.config.get_text_config(), "max_position_embeddings", UNSTATED_CONTEXT)
+        self._writing, self._scoring = Budget(), Budget()
         self._running = Lock()  # Some networks keep a cache on themselves while they write.
 
     def replies(self, questions: Sequence[Question], options: SearchOptions) -> list[Reply]:
         prompts = [self._template.prompt_ids(question.messages) for question in questions]
-        replies = [Reply("", Fault.NO_ROOM)] * len(questions)
-        fitting = [number for number, prompt in enumerate(prompts) if len(prompt) < self._context]
-        lengths = [len(prompts[number]) + questions[number].room for number in fitting]
-        with Progress("asking the model", len(fitting), "sentences") as progress:
-            for batch in batches(lengths, BATCH_BUDGET[self._device.type], options.batch_size):
-                numbers = [fitting[index] for index in batch]
+        replies = {number: Reply("", Fault.NO_ROOM) for number, prompt in enumerate(prompts)
+                   if len(prompt) >= self._context}
+
+        def write_the_rest() -> None:
+            waiting = [number for number in range(len(prompts)) if number not in replies]
+            lengths = [len(prompts[number]) + questions[number].room for number in waiting]
+            for batch in batches(lengths, self._writing.share_of(BATCH_BUDGET[self._device.type]), options.batch_size):
+                numbers = [waiting[index] for index in batch]
                 written = self._write([prompts[i] for i in numbers], [questions[i] for i in numbers], options.top_k)
-                for number, reply in zip(numbers, written, strict=True):
-                    replies[number] = reply
+                replies.update(zip(numbers, written, strict=True))
                 progress.advance(len(batch))
-        return replies
+
+        with Progress("asking the model", len(prompts) - len(replies), "sentences") as progress:
+            self._writing.fitted(write_the_rest)
+        return [replies[number] for number in range(len(prompts))]
 
     def score(self, pairs: Sequence[tuple[list[int], list[int]]], options: SearchOptions) -> list[float]:
         """The log probability of each reply after its prompt."""
+        return self._scoring.fitted(lambda: self._score(pairs, options))
+
+    def has_room_for(self, tokens: int) -> bool:
+        return tokens <= self._context
+
+    def _score(self, pairs: Sequence[tuple[list[int], list[int]]], options: SearchOptions) -> list[float]:
         totals, lengths = [0.0] * len(pairs), [len(prompt) + len(reply) for prompt, reply in pairs]
         accepted = inspect.signature(self._network.forward).parameters
-        for batch in batches(lengths, MOST_SCORED[self._device.type], options.batch_size):
+        for batch in batches(lengths, self._scoring.share_of(MOST_SCORED[self._device.type]), options.batch_size):
             ids, mask = padded([[*pairs[number][0], *pairs[number][1][:-1]] for number in batch], self._ends[0],
                                self._device)
             wanted = {"position_ids": (mask.cumsum(dim=1) - 1).clamp(min=0),
@@ -68,9 +79,6 @@ class ChatNetwork:
                     log_probabilities = row[-len(reply) :].float().log_softmax(dim=1)
                     totals[number] = log_probabilities.gather(1, reply[:, None]).sum().item()
         return totals
-
-    def has_room_for(self, tokens: int) -> bool:
-        return tokens <= self._context
 
     def _write(self, prompts: list[list[int]], questions: list[Question], top_k: int | None) -> list[Reply]:
         extra, most = THINKING_ROOM * self._template.may_think, self._context - max(map(len, prompts))

@@ -8,11 +8,11 @@ from torch import nn
 
 from mtkit.decoding.options import LoadOptions
 from mtkit.neural.compiled.layout import has_8_bit_products
-from mtkit.neural.devices import has_fast_bfloat16
+from mtkit.neural.devices import has_fast_bfloat16, moved
 from mtkit.neural.fast.products import with_fast_products
 from mtkit.neural.plain import is_plain
 from mtkit.pretrained.loading import load_model
-from mtkit.streams import UsageError, UserError
+from mtkit.streams import UsageError
 
 LEAST_PACKED_SHARE = 0.9  # of the weights; a mixture of experts has most of its own in layers of another kind
 
@@ -34,10 +34,7 @@ def load_network(folder: Path, device: torch.device, load: LoadOptions) -> Any:
         raise UsageError(f"a local chat model cannot honour --precision int8 {obstacle}; give bfloat16, or run a "
                          "quantised copy on a server and name it with --endpoint")
     network = load_model(folder, "AutoModelForCausalLM", dtype=getattr(torch, load.precision))
-    try:
-        return with_fast_products(network.to(device))
-    except torch.OutOfMemoryError:
-        raise UserError(f"{folder} does not fit into {device}; give --precision bfloat16") from None
+    return with_fast_products(moved(network, device, can_halve=not is_halved))
 
 
 def _packed_share(network: Any) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from mtkit.decoding.options import LoadOptions
-from mtkit.neural.devices import choose_device, tune_process
+from mtkit.neural.devices import choose_device, moved, running_on, tune_process
 from mtkit.neural.fast.products import with_fast_products
 from mtkit.pretrained.loading import import_transformers, load_model, load_tokenizer
 
@@ -19,7 +19,8 @@ class TorchNetwork:
         tune_process(load.threads)
         self.device = choose_device(load.device)
         self.tokenizer = load_tokenizer(folder)
-        self.module = with_fast_products(load_layers(folder, depth, getattr(torch, load.precision)).to(self.device))
+        layers = load_layers(folder, depth, getattr(torch, load.precision))
+        self.module = with_fast_products(moved(layers, self.device))
         self.is_on_gpu = self.device.type == "cuda"
 
     def forward(self, sentences: Sequence[Sequence[int]], layers: Sequence[int]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -35,7 +36,7 @@ class TorchNetwork:
         return torch.stack([output.hidden_states[layer] for layer in layers]), is_real
 
     def run(self, sentences: Sequence[Sequence[int]], layers: Sequence[int]) -> np.ndarray:
-        with torch.inference_mode():
+        with running_on(self.device, "float32"):  # The weights have their precision already.
             return self.forward(sentences, layers)[0].float().cpu().numpy()
 
 

@@ -1,6 +1,7 @@
 """The fast engine for pretrained models: plain beam search and scoring, with no torch to import."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from mtkit.decoding.options import LoadOptions, SearchOptions
+from mtkit.neural.search.budget import Budget, OutOfGpuMemory
 from mtkit.neural.search.ctranslate2_engine import device_of, open_translator
 from mtkit.neural.search.tasks import LONGEST_ECHO, Task, batches
 from mtkit.pretrained.seq2seq.cache import cached
@@ -32,6 +34,7 @@ class CTranslate2Engine:
         self._folder = cached(model.fingerprint, load.precision, partial(_convert, model, load.precision))
         self._device, _ = device_of(load)
         self._is_trimmed = is_trimmed(model.folder)
+        self._searching, self._forcing = Budget(), Budget()
         self._opening = Lock()
         self._opened: Any = None
 
@@ -39,28 +42,26 @@ class CTranslate2Engine:
         self, tasks: Sequence[Task], frame: Frame, options: SearchOptions, bars_unknown: bool = False
     ) -> list[list[Output]]:
         """CTranslate2 takes one length limit for a batch, so a sentence that passes its own is searched again."""
-        results = self._search(tasks, frame, options, bars_unknown, lambda task: task.word_pieces)
+        def search(tasks: Sequence[Task], group_of: Callable[[Task], Hashable]) -> list[list[Output]]:
+            return self._searching.fitted(lambda: self._search(tasks, frame, options, bars_unknown, group_of))
+
+        results = search(tasks, lambda task: task.word_pieces)
         overlong = [number for number, (task, outputs) in enumerate(zip(tasks, results, strict=True))
                     if any(len(output.ids) > task.max_length for output in outputs)]
-        again = self._search([tasks[number] for number in overlong], frame, options, bars_unknown,
-                             lambda task: (task.word_pieces, task.max_length))
+        again = search([tasks[number] for number in overlong], lambda task: (task.word_pieces, task.max_length))
         for number, outputs in zip(overlong, again, strict=True):
             results[number] = outputs
         return results
 
     def score(self, pairs: Sequence[IdPair], frame: Frame, options: SearchOptions) -> list[float]:
-        with _failing_clearly():
-            results = self._translator(len(pairs)).score_batch(
-                *_framed(pairs, frame), max_input_length=0, **self._batching(options))
+        results = self._forced(self._translator(len(pairs)).score_batch, *_framed(pairs, frame), options)
         return [sum(result.log_probs[len(frame.target) :]) for result in results]
 
     def attend(self, pairs: Sequence[IdPair], frame: Frame, options: SearchOptions) -> list[np.ndarray]:
         sources, targets = _framed(pairs, frame)
-        with _failing_clearly():
-            results = self._translator(len(pairs)).translate_batch(
-                sources, [[*target, str(self._model.end)] for target in targets], beam_size=1, max_input_length=0,
-                max_decoding_length=max(map(len, targets)) + 1, min_decoding_length=0, return_end_token=True,
-                return_attention=True, **self._batching(options))
+        follow = partial(self._translator(len(pairs)).translate_batch, beam_size=1, return_attention=True,
+                         max_decoding_length=max(map(len, targets)) + 1, min_decoding_length=0, return_end_token=True)
+        results = self._forced(follow, sources, [[*target, str(self._model.end)] for target in targets], options)
         return [on_sentence(np.array(result.attention[0]), frame, *pair)
                 for result, pair in zip(results, pairs, strict=True)]
 
@@ -84,10 +85,11 @@ class CTranslate2Engine:
         for number, task in enumerate(tasks):
             groups[group_of(task), task.barred_runs].append(number)
         pending: dict[int, Any] = {}
-        with _failing_clearly():
+        most = self._searching.share_of(BATCH_BUDGET[self._device]) // beam
+        with _failing_clearly(self._device):
             for numbers in groups.values():
                 lengths = [len(frame.source) + len(tasks[number].inputs) for number in numbers]
-                longest_first = list(batches(lengths, BATCH_BUDGET[self._device] // beam, options.batch_size))[::-1]
+                longest_first = list(batches(lengths, most, options.batch_size))[::-1]
                 for batch in longest_first:  # so that threads end together
                     members = {numbers[index]: tasks[numbers[index]] for index in batch}
                     pending.update(zip(members, self._translator(len(tasks)).translate_batch(
@@ -104,10 +106,17 @@ class CTranslate2Engine:
             return [list(self._outputs(task, frame, pending[number].result(), options))
                     for number, task in enumerate(tasks)]
 
-    def _batching(self, options: SearchOptions) -> dict[str, Any]:
-        if options.batch_size:
-            return {"max_batch_size": options.batch_size}
-        return {"max_batch_size": MOST_SCORED[self._device], "batch_type": "tokens"}
+    def _forced(
+        self, run: Callable[..., Any], sources: list[list[str]], targets: list[list[str]], options: SearchOptions
+    ) -> Any:
+        most, unit = (options.batch_size, "examples") if options.batch_size else (MOST_SCORED[self._device], "tokens")
+
+        def run_all() -> Any:
+            with _failing_clearly(self._device):
+                return run(sources, targets, max_input_length=0, max_batch_size=self._forcing.share_of(most),
+                           batch_type=unit)
+
+        return self._forcing.fitted(run_all)
 
     def _outputs(self, task: Task, frame: Frame, result: Any, options: SearchOptions) -> Iterator[Output]:
         attentions = result.attention if options.links else [None] * len(result.scores)
@@ -135,8 +144,10 @@ def _framed(pairs: Sequence[IdPair], frame: Frame) -> tuple[list[list[str]], lis
 
 
 @contextmanager
-def _failing_clearly() -> Iterator[None]:
+def _failing_clearly(device: str) -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
+        if re.search("out of memory|ALLOC_FAILED", str(error)):  # in the words of CUDA and of cuBLAS
+            raise OutOfGpuMemory(device) from None
         raise UserError(f"CTranslate2 failed ({error}); lower --batch-size, or use --engine torch") from None

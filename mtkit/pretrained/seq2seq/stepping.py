@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from mtkit.neural.devices import product_dtype
 from mtkit.neural.network import State, Step
 from mtkit.neural.search.torch_predictor import BLOCK, OutputLayer
 from mtkit.neural.sentences import Sentences
@@ -79,8 +80,10 @@ class SteppingModel:
 
 
 def output_layer(network: Any) -> OutputLayer:
+    """It is cast as autocast would."""
     weight = network.get_output_embeddings().weight.detach()
-    bias = getattr(network, "final_logits_bias", weight.new_zeros(len(weight))).flatten()
+    weight = weight.to(product_dtype(weight.device))
+    bias = getattr(network, "final_logits_bias", weight.new_zeros(len(weight))).flatten().to(weight.dtype)
     padding = -len(weight) % BLOCK
     return OutputLayer(functional.pad(weight, (0, 0, 0, padding)) if padding else weight,
                        functional.pad(bias, (0, padding), value=-math.inf))

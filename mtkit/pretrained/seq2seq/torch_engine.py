@@ -1,8 +1,8 @@
 """The engine that runs a pretrained model in mtkit's own search, for required terms and for sampling."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -10,17 +10,17 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from mtkit.decoding.options import LoadOptions, SearchOptions
-from mtkit.neural.devices import choose_device, tune_process
+from mtkit.neural.devices import choose_device, moved, running_on, tune_process
 from mtkit.neural.fast.products import with_fast_products
 from mtkit.neural.search.adjusters import Adjuster, Beam, LengthLimits, Strategy
 from mtkit.neural.search.beam import BeamSearch
 from mtkit.neural.search.best_first import BestFirst
+from mtkit.neural.search.budget import Budget
 from mtkit.neural.search.guards import LoopGuard, RunGuard
 from mtkit.neural.search.predictor import Prediction
 from mtkit.neural.search.sampling import Sampling
 from mtkit.neural.search.tasks import Found, Task, batches
 from mtkit.neural.search.terms import Boundaries, Terms
-from mtkit.neural.search.torch_engine import running_on
 from mtkit.neural.search.torch_predictor import TorchPredictor
 from mtkit.neural.vocabulary import NeuralVocabulary
 from mtkit.pretrained.loading import load_model
@@ -33,6 +33,8 @@ from mtkit.pretrained.seq2seq.stepping import SteppingModel, output_layer
 BATCH_BUDGET = {"cpu": 3_000, "cuda": 20_000}  # padded source pieces in a batch, times the beam
 BEAM_FOR_TERMS = 8
 AVOID_WEIGHT = 2.0  # Such a model is surer of its own word than a small network is.
+
+Result = TypeVar("Result")
 
 
 class Barring(Adjuster):
@@ -49,8 +51,13 @@ class TorchEngine:
         self._model, self._device, self._precision = model, choose_device(load.device), load.precision
         # Only the plain implementation of attention gives its weights.
         network = load_model(model.folder, "AutoModelForSeq2SeqLM", dtype=torch.float32, attn_implementation="eager")
-        self._network = with_fast_products(network.to(self._device))
-        self._output_layer = output_layer(self._network)
+        with_fast_products(network)
+        if is_halved := load.precision == "bfloat16":
+            _halve_linear_layers(network)
+        self._network = moved(network, self._device, can_halve=not is_halved)
+        with running_on(self._device, self._precision):
+            self._output_layer = output_layer(self._network)
+        self._searching, self._forcing = Budget(), Budget()
 
     def search(
         self, tasks: Sequence[Task], frame: Frame, options: SearchOptions, bars_unknown: bool = False
@@ -61,15 +68,19 @@ class TorchEngine:
             beam = max(beam_width(options), BEAM_FOR_TERMS)
         lengths = [len(frame.source) + max(len(task.inputs), len(task.forms)) for task in tasks]
         found: dict[int, list[Found]] = {}
-        with running_on(self._device, self._precision):
-            for batch in batches(lengths, BATCH_BUDGET[self._device.type] // beam, options.batch_size):
-                search = self._start([tasks[number] for number in batch], frame, beam, options, bars_unknown)
-                found.update(zip(batch, search.run(), strict=True))
+
+        def search_all() -> None:
+            most = self._searching.share_of(BATCH_BUDGET[self._device.type]) // beam
+            with running_on(self._device, self._precision):
+                for batch in batches(lengths, most, options.batch_size):
+                    search = self._start([tasks[number] for number in batch], frame, beam, options, bars_unknown)
+                    found.update(zip(batch, search.run(), strict=True))
 
         def merit(one: Found) -> float:
             length = len(frame.target) + len(one.ids) + 1
             return (one.log_probability + one.guidance) / length**options.length_penalty
 
+        self._searching.fitted(search_all)
         ranked = [sorted(found[number], key=merit, reverse=True)[: options.nbest] for number in range(len(tasks))]
         chosen = [(task, one.ids) for task, of_task in zip(tasks, ranked, strict=True) for one in of_task]
         pairs = [(encoder_ids(task), ids) for task, ids in chosen]
@@ -79,19 +90,19 @@ class TorchEngine:
                  for one in of_task] for of_task in ranked]
 
     def score(self, pairs: Sequence[IdPair], frame: Frame, options: SearchOptions) -> list[float]:
-        totals: dict[int, float] = {}
-        for number, row, output in self._forced(pairs, frame, options, with_attention=False):
-            expected = torch.tensor([*pairs[number][1], self._model.end], device=self._device)
+        def total(output: Any, row: int, pair: IdPair) -> float:
+            expected = torch.tensor([*pair[1], self._model.end], device=self._device)
             logits = output.logits[row, len(frame.target) : len(frame.target) + len(expected)].float()
-            totals[number] = logits.log_softmax(dim=1).gather(1, expected[:, None]).sum().item()
-        return [totals[number] for number in range(len(pairs))]
+            return logits.log_softmax(dim=1).gather(1, expected[:, None]).sum().item()
+
+        return self._forcing.fitted(lambda: self._forced(pairs, frame, options, total, with_attention=False))
 
     def attend(self, pairs: Sequence[IdPair], frame: Frame, options: SearchOptions) -> list[np.ndarray]:
-        weights: dict[int, np.ndarray] = {}
-        for number, row, output in self._forced(pairs, frame, options, with_attention=True):
+        def weights(output: Any, row: int, pair: IdPair) -> np.ndarray:
             of_heads = output.cross_attentions[self._link_layer][row]
-            weights[number] = on_sentence(of_heads.float().mean(dim=0).cpu().numpy(), frame, *pairs[number])
-        return [weights[number] for number in range(len(pairs))]
+            return on_sentence(of_heads.float().mean(dim=0).cpu().numpy(), frame, *pair)
+
+        return self._forcing.fitted(lambda: self._forced(pairs, frame, options, weights, with_attention=True))
 
     def _start(
         self, tasks: list[Task], frame: Frame, beam: int, options: SearchOptions, bars_unknown: bool
@@ -112,11 +123,13 @@ class TorchEngine:
         return BeamSearch(Beam(predictor, tasks, beam, symbols), strategy, adjusters)
 
     def _forced(
-        self, pairs: Sequence[IdPair], frame: Frame, options: SearchOptions, with_attention: bool
-    ) -> Iterator[tuple[int, int, Any]]:
-        """Each pair's number, its row in a batch, and the model's output for that batch."""
+        self, pairs: Sequence[IdPair], frame: Frame, options: SearchOptions,
+        read: Callable[[Any, int, IdPair], Result], with_attention: bool,
+    ) -> list[Result]:
+        """What is read for each pair, from the model's output for a batch and the pair's row in that."""
+        results: dict[int, Result] = {}
         sizes = [max(len(frame.source) + len(source), len(target) + 2) for source, target in pairs]
-        for batch in batches(sizes, MOST_SCORED[self._device.type], options.batch_size):
+        for batch in batches(sizes, self._forcing.share_of(MOST_SCORED[self._device.type]), options.batch_size):
             sources = [[*frame.source, *pairs[number][0]] for number in batch]
             targets = [[self._model.start, *frame.target, *pairs[number][1]] for number in batch]
             with running_on(self._device, self._precision):
@@ -125,7 +138,8 @@ class TorchEngine:
                     attention_mask=self._padded([[1] * len(source) for source in sources], 0),
                     decoder_input_ids=self._padded(targets, self._model.padding), output_attentions=with_attention,
                 )
-            yield from ((number, row, output) for row, number in enumerate(batch))
+                results |= {number: read(output, row, pairs[number]) for row, number in enumerate(batch)}
+        return [results[number] for number in range(len(pairs))]
 
     def _padded(self, rows: Sequence[Sequence[int]], padding: int) -> Tensor:
         return pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=padding).to(self._device)
@@ -140,3 +154,10 @@ class TorchEngine:
         extends = np.array([piece[:1].isalnum() for piece in pieces])
         extends[self._model.target.unknown] = True
         return Boundaries(np.zeros(len(pieces), bool), extends)
+
+
+def _halve_linear_layers(network: Any) -> None:
+    """They then take half the memory, and autocast need not cast them at each step. Embeddings may share the last."""
+    for module in network.modules():
+        if isinstance(module, torch.nn.Linear) and module is not network.get_output_embeddings():
+            module.bfloat16()

@@ -11,6 +11,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from mtkit.decoding.options import LoadOptions
 from mtkit.decoding.protocol import Constraint, Request
+from mtkit.models.opening import open_scorer
 from mtkit.neural.architectures import layers
 from mtkit.neural.architectures.transformer import Transformer
 from mtkit.neural.exchange.ctranslate2_export import export_ctranslate2
@@ -62,6 +63,22 @@ def test_a_search_out_of_memory_goes_on_in_smaller_batches_while_there_are_any(m
     monkeypatch.setitem(torch_engine.BATCH_BUDGET, "cpu", 2000)
     with nullcontext() if most_sentences else pytest.raises(UserError, match="ran out of memory"):
         assert texts(searcher(model, on_cpu(engine="torch")).decode(requests, 1)) == texts(expected)
+
+
+def test_scoring_out_of_memory_goes_on_in_smaller_batches(tmp_path, monkeypatch):
+    def scored():
+        found = open_scorer(model, on_cpu()).score(requests, [request.tokens for request in requests])
+        return [value for features in found for [value] in features.values()]
+
+    def encode_if_it_fits(network, source):
+        if len(source.lengths) > 2:
+            raise torch.OutOfMemoryError
+        return encode(network, source)
+
+    model, requests, encode = store_random_model(tmp_path), requests_for(SENTENCES * 2), Transformer.encode
+    expected = scored()
+    monkeypatch.setattr(Transformer, "encode", encode_if_it_fits)
+    assert scored() == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.gpu
