@@ -14,10 +14,11 @@ class Kind(NamedTuple):
     description: str
     cure: str
     is_text: bool = True  # whether it could be read line by line
+    is_read: bool = False  # whether one of the formats may read it
 
 
 def _read_as(description: str, formats: str) -> Kind:
-    return Kind(description, f"give --format {formats}")
+    return Kind(description, f"give --format {formats}", is_read=True)
 
 
 def _zip(description: str, formats: str) -> Kind:
@@ -49,7 +50,7 @@ _KINDS = {
     rf"{_PROLOGUE}<(?:\w+:)?xliff[\s>]": _read_as("XLIFF", "xliff"),
     rf"{_PROLOGUE}<resources[\s>]": _read_as("Android's strings", "android"),
     rf"(?i:\s*<!doctype html|{_PROLOGUE}<html[\s>])": _read_as("a page of HTML", "html"),
-    r"\s*<\?xml\s": Kind("XML", "give --format xliff, android or html if it is one of those, or else export XLIFF"),
+    r"\s*<\?xml\s": _read_as("XML", "xliff, android or html if it is one of those, or else export XLIFF"),
     r"WEBVTT(?:[ \t\n]|\Z)": _read_as("WebVTT", "vtt"),
     r"\s*\d+ *\n\d+:\d\d:\d\d[,.]\d+ *--> *\d": _read_as("subtitles", "srt"),
     r"\[Script Info\]\n": Kind("subtitles for SubStation Alpha", "convert them to SRT, as with ffmpeg"),
@@ -70,11 +71,15 @@ def refusal(start: str, kind: Kind) -> UserError:
     return UserError(f"{start} {kind.description}; {kind.cure}{insisting}")
 
 
-def refuse_if_no_text(data: bytes, name: str) -> None:
+def kind_of_opening(data: bytes) -> Kind | None:
+    """None for text."""
     opening = data[:OPENING_BYTES].removeprefix(codecs.BOM_UTF8).decode("latin-1").replace("\r\n", "\n")
-    for pattern, kind in _KINDS.items():
-        if re.match(pattern, opening, re.DOTALL):
-            raise refusal(f"{name} opens as", kind)
+    return next((kind for pattern, kind in _KINDS.items() if re.match(pattern, opening, re.DOTALL)), None)
+
+
+def refuse_if_no_text(data: bytes, name: str) -> None:
+    if kind := kind_of_opening(data):
+        raise refusal(f"{name} opens as", kind)
 
 
 def batches_of_text(path: FileName, size: int) -> Iterator[list[str]]:

@@ -105,6 +105,38 @@ def test_the_source_language_is_detected_for_each_text(server):
     assert best["language"] == "ru" and 10 < best["confidence"] <= 100
 
 
+STYLE = "<style>" + "body { margin: 0; color: black; font-weight: normal }\n" * 50 + "</style>"
+GERMAN = "<p>Der Hund schläft im Garten, und die Katze sieht ihn nicht.</p>"
+
+
+@pytest.mark.parametrize(("page", "target", "language"), [
+    (STYLE + GERMAN, "fr", "de"), (STYLE + GERMAN, "de", "de"), ('<html lang="de"><p>Hotel</p>', "fr", "de"),
+    ('<html lang="en"><p>Hotel</p>', "fr", "en"), ('<html lang="de"><p>Hotel</p>', "de", "de"),
+    (f'<html lang="en">{GERMAN}', "de", "en"),
+], ids=range(6))
+def test_a_pages_language_is_the_one_that_it_declares_or_else_that_of_its_text(server, page, target, language):
+    expected = server.translate(page, language, target, format="html")["translatedText"]
+    reply = server.translate(page, "auto", target, format="html")
+    assert (reply["detectedLanguage"]["language"], reply["translatedText"]) == (language, expected)
+    assert server.translate_file("a.html", page, "auto", target) == expected
+
+
+def test_a_page_that_declares_a_language_with_no_system_is_refused(server):
+    page = '<html lang="ja"><p>Hotel</p>'
+    for reply in (server.upload("a.html", page, "auto"),
+                  server.post("/translate", json={"q": page, "source": "auto", "target": "de", "format": "html"})):
+        assert reply.status_code == 400 and "declares that it is in 'ja'" in reply.json()["error"]
+
+
+@pytest.mark.parametrize(("data", "cure"), [
+    ('{"a": "A dog"}', "opens as JSON; give its name the format's suffix"), ("{\\rtf1", "save it as DOCX"),
+    ('<?xml version="1.0"?><a/>', "suffix"), (b"PK\x03\x04word/", "suffix"),
+])
+def test_a_file_with_the_wrong_name_gets_a_cure_that_a_client_can_follow(server, data, cure):
+    error = server.upload("a.txt", data).json()["error"]
+    assert cure in error and "--format" not in error
+
+
 def test_alternatives(server):
     assert server.translate("The dog sleeps.\nA cat.", alternatives=3)["alternatives"] == [
         "Der Hund ruht.\nEin Katze.", "Der Hund döst.\nEin Katze."]

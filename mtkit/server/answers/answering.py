@@ -13,7 +13,7 @@ from mtkit.server.answers.lines import Line, Wishes, corrected, translate_lines
 from mtkit.server.answers.rendered import Rendered, SentenceDetails
 from mtkit.server.answers.texts import HtmlText, PlainText, Text
 from mtkit.server.sharing.slicing import stop_if_called_off
-from mtkit.server.systems.detection import likeliest_route
+from mtkit.server.systems.detection import document_route, likeliest_route
 from mtkit.server.systems.pairs import Pairs, Route
 
 LOW_QUALITY = "low estimated quality"
@@ -43,8 +43,7 @@ class Answerer:
         self.pairs, self.corrections, self.judge = pairs, corrections, judge
 
     def answers(self, questions: Sequence[Question]) -> list[list[Answer]]:
-        results = [[Answer(*likeliest_route(text, each.routes)) if each.detects else Answer(each.routes[0])
-                    for text in each.texts] for each in questions]
+        results = [[Answer(*_route_of(text, each)) for text in each.texts] for each in questions]
         groups: dict[tuple[Route, int], list[tuple[Answer, Text, Wishes]]] = defaultdict(list)
         for question, answers in zip(questions, results, strict=True):
             for source, answer in zip(question.texts, answers, strict=True):
@@ -83,6 +82,15 @@ class Answerer:
         for answer in answers:
             judged = [_judged(each, next(remaining), self.judge.doubtful_below) for each in answer.rendered.sentences]
             answer.rendered = answer.rendered._replace(sentences=judged)
+
+
+def _route_of(text: str, question: Question) -> tuple[Route, float]:
+    """With the confidence in its source language."""
+    if not question.detects:
+        return question.routes[0], 1.0
+    if question.is_html:
+        return document_route(lambda route: HtmlText(text, route).lines, question.routes)
+    return likeliest_route(text, question.routes)
 
 
 def _judged(sentence: SentenceDetails, estimate: Estimate, doubtful_below: float | None) -> SentenceDetails:

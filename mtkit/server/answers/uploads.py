@@ -2,18 +2,19 @@
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import islice
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from mtkit.documents.choosing import SUFFIXES, format_by_name, kind_refused_by_name
 from mtkit.documents.files import File, FileTranslator
+from mtkit.documents.openings import kind_of_opening
 from mtkit.documents.plain_text import PlainText
 from mtkit.formats.corrections import Corrections
 from mtkit.formats.units import Place
 from mtkit.server.answers.lines import Line, Wishes, translate_lines
 from mtkit.server.downloads import Download
-from mtkit.server.systems.detection import CHARACTERS_READ, likeliest_route
+from mtkit.server.systems.detection import document_route
 from mtkit.server.systems.pairs import Route
 from mtkit.streams import UserError
 from mtkit.streams.reading import COMPRESSED_SUFFIXES
@@ -31,11 +32,12 @@ def plain_name(sent: str) -> PurePosixPath:
 
 
 def translate_upload(
-    data: bytes, name: PurePosixPath, routes: Sequence[Route], owner: str, corrections: Corrections | None
+    data: bytes, name: PurePosixPath, routes: Sequence[Route], detects: bool, owner: str,
+    corrections: Corrections | None,
 ) -> Download:
-    """With several routes, the file's text chooses."""
+    """There is one route, unless the source language is to be detected."""
     file = File(data, str(name), _format_of(data, name))
-    route = routes[0] if len(routes) == 1 else _detected(file, routes)
+    route = document_route(partial(_texts_of, file), routes)[0] if detects else routes[0]
     files = _file_translator(route, owner, corrections)
     document = files.read(file)
     [translations] = files.translations([document])
@@ -46,6 +48,7 @@ def _format_of(data: bytes, name: PurePosixPath) -> str | None:
     """None for text."""
     suffix = name.suffix.lower()
     if suffix in ("", *PlainText.suffixes):
+        _refuse_if_no_text(data, name)
         return None
     if suffix == ".xml":  # Its root element decides.
         with TemporaryDirectory() as folder:
@@ -63,20 +66,15 @@ def _format_of(data: bytes, name: PurePosixPath) -> str | None:
     raise UserError(f"the format of {name} is not supported; send one of {' '.join(SUPPORTED)}")
 
 
-def _detected(file: File, routes: Sequence[Route]) -> Route:
-    """A file that declares its language can be read only for that one."""
-    readable, refusals, sample = [], [], ""
-    for route in routes:
-        try:
-            segments = file.segments(file.kind(file.name, route.source, route.target))
-        except UserError as refusal:
-            refusals.append(refusal)
-        else:
-            readable.append(route)
-            sample = max(sample, " ".join(each.text for each in islice(segments, CHARACTERS_READ)), key=len)
-    if not readable:
-        raise refusals[0]
-    return likeliest_route(sample, readable)[0]
+def _refuse_if_no_text(data: bytes, name: PurePosixPath) -> None:
+    """A client has no --format, so the name is its only way to choose."""
+    if kind := kind_of_opening(data):
+        cure = f"give its name the format's suffix, one of {' '.join(SUPPORTED)}" if kind.is_read else kind.cure
+        raise UserError(f"{name} opens as {kind.description}; {cure}")
+
+
+def _texts_of(file: File, route: Route) -> list[str]:
+    return [each.text for each in file.segments(file.kind(file.name, route.source, route.target))]
 
 
 def _file_translator(route: Route, owner: str, corrections: Corrections | None) -> FileTranslator:

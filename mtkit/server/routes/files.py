@@ -24,8 +24,9 @@ async def translate_file(request: Request) -> replies.TranslatedFile:
         if (upload.size or 0) > service.settings.max_upload:
             raise HTTPException(413, f"the file has over {service.settings.max_upload:,} bytes, which is the limit")
         name, routes = plain_name(upload.filename or ""), routes_for(service, asked.source, asked.target)
+        detects = asked.source == fields.AUTO
         download, warnings = await while_connected(request, service.scheduler.run_file(
-            lambda: translate_upload(upload.file.read(), name, routes, owner, service.corrections)))
+            lambda: translate_upload(upload.file.read(), name, routes, detects, owner, service.corrections)))
     finally:
         await request.close()
     token = service.downloads.add(download)
