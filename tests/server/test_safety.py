@@ -177,6 +177,14 @@ def test_a_correction_may_join_lines(server, target):
     assert "Wau" not in server.translate("A dog\nruns.", target=target, api_key="B")
 
 
+def test_a_corrected_text_keeps_its_line_ends_and_the_whitespace_around_it(server):
+    server.suggest("A cat.\r\nIt sleeps.", "Miau.\r\nSchnarch.")
+    reply = server.translate("  A cat.\r\nIt sleeps.\r\n", sentences=True)
+    assert reply["translatedText"] == "  Miau.\r\nSchnarch.\r\n"
+    assert [(each["sourceSpan"], each["targetSpan"]) for each in reply["sentences"]] == [([2, 20], [2, 18])]
+    assert server.translate("A cat.\nIt sleeps.\n") == "Miau.\nSchnarch.\n"
+
+
 def test_a_script_in_a_source_or_a_term_comes_back_as_text_in_json(server):
     reply = server.post("/translate", json={**ASKED, "terms": {"dog": SCRIPT}})
     assert reply.headers["content-type"] == "application/json" and reply.json()["terms"][0]["target"] == SCRIPT

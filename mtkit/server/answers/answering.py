@@ -10,7 +10,7 @@ from mtkit.formats.corrections import Corrections
 from mtkit.quality.estimate import Estimate, Estimator
 from mtkit.server.answers.details import CORRECTION
 from mtkit.server.answers.lines import Line, Wishes, corrected, translate_lines
-from mtkit.server.answers.rendered import Rendered, SentenceDetails
+from mtkit.server.answers.rendered import Rendered, SentenceDetails, joined
 from mtkit.server.answers.texts import HtmlText, PlainText, Text
 from mtkit.server.sharing.slicing import stop_if_called_off
 from mtkit.server.systems.detection import document_route, likeliest_route
@@ -64,9 +64,14 @@ class Answerer:
 
     def _corrected_whole(self, source: str, route: Route, question: Question) -> Rendered | None:
         """A translator is given single lines, so it would miss a correction that has joined some."""
-        if self.corrections is None or question.is_html or "\n" not in source.strip():
+        if self.corrections is None or question.is_html or "\n" not in (words := source.strip()):
             return None
-        return corrected(source, route, self.corrections, question.wishes.owner)
+        # Corrections are stored with line feeds alone, and without the whitespace at their ends.
+        line_end = "\r\n" if "\r\n" in source else "\n"
+        if not (found := corrected(words, route, self.corrections, question.wishes.owner, line_end)):
+            return None
+        before, _, after = source.partition(words)
+        return joined([Rendered(before, before), found, Rendered(after, after)])
 
     def _judge(self, answers: Sequence[Answer]) -> None:
         if self.judge is None:

@@ -41,12 +41,13 @@ def translate_lines(lines: Sequence[Line], route: Route, nbest: int, corrections
     return [joined([next(found) if isinstance(part, Line) else part for part in parts]) for parts in divided]
 
 
-def corrected(source: str, route: Route, corrections: Corrections, owner: str) -> Rendered | None:
+def corrected(source: str, route: Route, corrections: Corrections, owner: str, line_end: str = "\n") -> Rendered | None:
     """By a correction of this very text."""
     if not (found := corrections.find(source, route.source, route.target, owner=owner)):
         return None
-    details = SentenceDetails(Span(0, len(source)), Span(0, len(found.translation)), CORRECTION)
-    return Rendered(source, found.translation, sentences=[details])
+    translation = found.translation.replace("\n", line_end)
+    details = SentenceDetails(Span(0, len(source)), Span(0, len(translation)), CORRECTION)
+    return Rendered(source, translation, sentences=[details])
 
 
 def _through(translator: Translator, lines: Sequence[Line], nbest: int) -> list[Rendered]:
