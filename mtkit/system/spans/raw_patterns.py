@@ -43,6 +43,8 @@ _REST_OF_FIGURE = r"(?:(?<=\d)[.,:]\d++)*+"  # A model would write anything betw
 IDENTIFIER = "(?:" + "|".join([
     # A part of a law: 6(1)(a), 10b-5(c), (a)(i).
     rf"(?<![A-Za-z0-9À-ž_])(?:\d++(?:[A-Za-z]?[.-]\d++){{0,4}}[A-Za-z]?|{_SUBDIVISION})(?:{_SUBDIVISION})++",
+    # A time stamp of ISO 8601, which programs read: 2012-03-01T08:00:00.5Z.
+    r"(?<![A-Za-z0-9À-ž_])\d{4}[-–]\d\d[-–]\d\dT\d\d:\d\d(?::\d\d(?:[.,]\d++)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?",
     # IPv6 and MAC addresses, and the versions that a package needs.
     r"(?<![\w:])(?=[\d:]*+[A-Fa-f])(?=[A-Fa-f:]*+\d)(?:[\dA-Fa-f]{1,4}+::?){2,7}[\dA-Fa-f]{1,4}+(?!\w)",
     rf"(?<![\w.-])[A-Za-z][\w.-]{{1,50}}+(?=[<>=~!]=){_VERSION_BOUND}(?:, ?{_VERSION_BOUND})*+",
