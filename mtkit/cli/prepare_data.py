@@ -1,7 +1,8 @@
 """Check a corpus, hold out what is missing, and write it under fixed names.
 
-This is the first stage of every recipe. It stops at bad bytes or unequal line counts, and takes the dev and test
-sentences out of the training data. It writes train, dev and test, each as .src and .tgt, and mono.tgt.
+This is the first stage of every recipe. It stops at bad bytes, unequal line counts or sides that are the wrong way
+round, and takes the dev and test sentences out of the training data.
+It writes train, dev and test, each as .src and .tgt, and mono.tgt.
 """
 
 import argparse

@@ -48,6 +48,11 @@ def language_probabilities(text: str) -> dict[str, float]:
     return dict(_identifier().rank(_prose(text)))
 
 
+def likeliest_language(text: str) -> str:
+    """By the identifier's code."""
+    return _identifier().classify(_prose(text))[0]
+
+
 def _language_check(reason: str, side: int, code: str) -> Check:
     def drops(pairs: Sequence[Pair]) -> list[bool]:
         return [_is_other_language(_prose((pair.source, pair.target)[side]), code) for pair in pairs]

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mtkit.corpus.data_sources import DataSets, read_pairs
+from mtkit.corpus.direction import refuse_if_reversed
 from mtkit.corpus.exclusion import Withheld
 from mtkit.corpus.holding_out import Pair, hold_out
 from mtkit.streams import UserError, open_output, read_lines, report, warn, write_lines
@@ -23,6 +24,8 @@ def prepare(data: DataSets, output: Path, wanted_pairs: int = 1) -> None:
     for path in (output / name for name in OUTPUTS):
         if path.exists() and any(path.samefile(given) for given in inputs):
             raise UserError(f"{path} is an input and would be overwritten; choose another --output")
+    for name in filter(None, (*data.train, data.dev, data.test)):
+        refuse_if_reversed(read_pairs(name, data.languages, data.columns), name, *data.languages)
     output.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".data.", suffix=".partial", dir=output) as staging:
         _write_sets(data, Path(staging), wanted_pairs)

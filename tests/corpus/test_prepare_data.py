@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from mtkit.corpus import holding_out
-from tests.support import refusal, run, write
+from tests.support import SAMPLE, refusal, run, write
 
 PAIRS = [(f"sentence {number}", f"Satz {number}") for number in range(200)]
 
@@ -37,6 +37,25 @@ def test_every_form_of_data_is_joined_in_order(tmp_path):
     assert prepared(tmp_path, "dev") == [("a", "b"), ("", ""), ("c", "d")]
     assert (tmp_path / "out/mono.tgt").read_bytes() == b"Satz 1\n"
     assert "warning" not in result.stderr
+
+
+def sample_pairs(count):
+    sides = [(SAMPLE / f"train.{language}").read_text().splitlines()[:count] for language in ("en", "de")]
+    return list(zip(*sides, strict=True))
+
+
+@pytest.mark.parametrize(("flag", "header"), [("--train", ""), ("--train", "Source\tTarget\n"), ("--dev", "")])
+def test_data_that_is_the_wrong_way_round_is_named(tmp_path, flag, header):
+    write_prefix(tmp_path / "right", PAIRS)
+    write(tmp_path / "wrong.tsv", header + "".join(f"{german}\t{english}\n" for english, german in sample_pairs(30)))
+    result = run(*arguments("--train", "right", flag, "wrong.tsv"), cwd=tmp_path, status=1)
+    assert "wrong.tsv: the sides are the wrong way round" in result.stderr and not (tmp_path / "out").exists()
+
+
+def test_some_reversed_pairs_among_right_ones_are_left_to_cleaning(tmp_path):
+    write_prefix(tmp_path / "all", [pair if number % 2 else pair[::-1] for number, pair in enumerate(sample_pairs(60))])
+    run(*arguments("--train", "all"), cwd=tmp_path)
+    assert sum(len(prepared(tmp_path, name)) for name in ("train", "dev", "test")) == 60
 
 
 def test_held_out_sets_share_no_source_sentence_with_training(tmp_path):

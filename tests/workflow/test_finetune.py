@@ -167,6 +167,13 @@ def test_a_setting_that_cannot_be_honoured_is_refused(data, more, message):
     assert message in adapt(copied("phrase-system", data), data, *more, status=2).stderr
 
 
+@pytest.mark.parametrize(("name", "role"), [("new", "the training pairs"), ("dev", "--dev")])
+def test_pairs_that_are_the_wrong_way_round_are_refused(data, name, role):
+    write_pairs(data / name, [pair[::-1] for pair in PAIRS])
+    assert f"{role}: the sides are the wrong way round" in adapt(copied("phrase-system", data), data, status=1).stderr
+    assert not (data / "adapted").exists()
+
+
 def test_the_recipe_refuses_a_wrong_start_before_any_work(data):
     assert "is not a system" in refusal("recipe", "finetune", "--from=nowhere", "--train=new", "--work=work", cwd=data)
     assert "give --src and --tgt" in recipe(data, "--from=some/model", "--train=new", status=2).stderr

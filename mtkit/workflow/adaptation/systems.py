@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from mtkit.align.aligner import Aligner
+from mtkit.corpus.direction import refuse_if_reversed
 from mtkit.decoding.options import LoadOptions, SearchSettings
 from mtkit.formats.languages import same_language
 from mtkit.formats.weights import read_weights
@@ -51,6 +52,8 @@ def adapt_system(
         old = _translator(name, wanted, resources)  # It refuses languages that the system lacks.
         wanted = Pair(old.source_language, old.target_language)
     original = _for_languages(original, wanted)
+    for role, pairs in (("the training pairs", texts.train), ("--dev", texts.dev)):
+        refuse_if_reversed(pairs, role, original.source_language, original.target_language)
     training = replace(settings, keep_adapted=False)  # Adding that flag resumes a run that was refused.
     job = hashlib.sha256(repr((content_of_system(original.folder), wanted, texts, training)).encode()).hexdigest()
     folder = work / job[:16]
