@@ -119,6 +119,10 @@ def capitalize(text: str, language: str = "") -> str:
     return text[0].title() + text[1:]
 
 
+def in_capitals(text: str, language: str) -> str:
+    return (text.replace("i", "İ") if language and base_language(language) in ("tr", "az") else text).upper()
+
+
 def _first_words(tokens: Sequence[str], ends: frozenset[str]) -> Iterator[int]:
     """The positions of the words that start sentences, past any quotation marks, brackets and tags."""
     starts = [0] if ends.isdisjoint(tokens[:-1]) else [0, *(i for i, token in enumerate(tokens, 1) if token in ends)]

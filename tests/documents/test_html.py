@@ -181,6 +181,16 @@ def test_the_sign_of_a_note_is_no_word(marked, expected):
     assert segments("html", f"<p>{marked}") == [expected]
 
 
+@pytest.mark.parametrize("marked, expected", [
+    ("Thank you. <a>Track it</a> <a>Log out</a>", ["Thank you. <a>Track it</a>", "Log out"]),
+    ("<b>More:</b> <a>Help</a> | <a>Log out</a>", ["<b>More:</b> <a>Help</a> |", "Log out"]),
+    ("It is a <a>red</a> <a>dog</a>.", ["It is a <a>red</a> <a>dog</a>."]),
+    ("Look. <a>Cats</a>, <a>dogs</a> and <a>red</a> <a>hens</a> run.", None),
+])
+def test_links_in_a_row_after_a_sentence_are_a_menu(marked, expected):
+    assert segments("html", f"<p>{marked}") == (expected or [marked])
+
+
 def test_inline_elements_may_nest_up_to_the_limit():
     def nested(name, depth, text):
         return f"<p>\n{f'<{name}>' * depth}{text}{f'</{name}>' * depth}</p>\n"

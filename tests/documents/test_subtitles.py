@@ -57,6 +57,14 @@ def test_sentences_are_whole_and_come_back_in_their_places(format, cues, sentenc
         assert changed(format, data, shouted).lower() == data.lower()
 
 
+def test_a_sound_in_capitals_is_read_as_a_word_but_a_speaker_is_not():
+    cues = ["[APPLAUSE]", "[SIGHS]\nHello.", "[BILL]\nHello.", "Hello.\n(THUNDER)", "[FBI]", "<i>[STEPS]</i>"]
+    german = {"[applause]": "[Beifall]", "[sighs]": "[seufzt]", "(thunder)": "(Donner)", "[steps]": "[Füße]"}
+    expected = ["[BEIFALL]", "[SEUFZT]\nHello.", "[BILL]\nHello.", "Hello.\n(DONNER)", "[FBI]", "<i>[FÜSSE]</i>"]
+    assert {"[BILL]", "[FBI]"} < set(lines_of("srt", srt(*cues)))
+    assert changed("srt", srt(*cues), lambda line: german.get(line, line)) == srt(*expected)
+
+
 def test_captions_without_punctuation_are_cut_into_parts():
     lines = lines_of("srt", srt(*["and the dog runs on"] * 100))
     assert " ".join(lines) == " ".join(["and the dog runs on"] * 100)

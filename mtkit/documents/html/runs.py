@@ -16,6 +16,7 @@ LOOSE = "loose"  # the form of a tag whose partner is missing, misnested or in a
 SEALED = "sealed"  # that of an element whose content is no part of the sentence around it
 
 _JOINING = re.compile(r"[^\W_]|[,&]")
+_SENTENCE_ENDS = tuple(".!?:。！？：")  # After one, links in a row are no longer in the middle of prose.
 _NOTE_SIGN = re.compile(r"[\[(]?(?:\d{1,4}|[*†‡]{1,3})[\])]?|\[[a-z]\]")
 _LONGEST_NOTE_SIGN = 16  # tokens
 
@@ -150,6 +151,9 @@ class RunFinder:
             if previous >= 0:
                 left, between = nodes[previous], self._tokens[nodes[previous].last + 1 : node.first]
                 roles = {left.role, node.role}
+                if left.role not in (LINK, CONTROL):
+                    before = "".join(token.text for token in self._tokens[left.first : node.first])
+                    in_prose = not before.rstrip().endswith(_SENTENCE_ENDS)
                 are_items = roles <= {LINK, CONTROL} and (CONTROL in roles or not in_prose) and not any(
                     _JOINING.search(token.text) for token in between
                 )

@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby, pairwise
 from typing import ClassVar
 
@@ -16,11 +17,13 @@ from mtkit.documents.subtitles.sentences import (
     space_between_sentences,
 )
 from mtkit.documents.subtitles.sharing import shares
+from mtkit.documents.subtitles.sounds import is_sound_in_capitals
 from mtkit.documents.subtitles.speakers import speakers_in
 from mtkit.documents.tagged_text import CLOSES, OPENS, Inline, TaggedText
 from mtkit.streams import UserError
 from mtkit.streams.reading import ENCODING_OF_MARK
 from mtkit.text.spans import Edit, Span, edited
+from mtkit.text.truecasing import in_capitals
 
 Row = re.Match[str]  # a line of the file, without its end
 
@@ -50,8 +53,7 @@ class Subtitles(DocumentFormat):
                             "check that its name tells its format, and save it as UTF-8")
         self._repeated = dict(_repeated_lines(self._cues))
         self._sentences = list(SentenceFinder(self._cues, self.source_language).sentences(set(self._repeated)))
-        self._tagged = [_tagged(_joined([fragment.letters for fragment in sentence], space_between_lines))
-                        for sentence in self._sentences]
+        self._tagged = list(map(self._shown, self._sentences))
         return [Segment(tagged.line) for tagged in self._tagged]
 
     def may_lack_cues(self) -> bool:
@@ -62,6 +64,8 @@ class Subtitles(DocumentFormat):
         shown_again = set(self._repeated.values())
         for sentence, tagged, translation in zip(self._sentences, self._tagged, translations, strict=True):
             if translation != tagged.line and (letters := _letters(tagged.read_mended(translation))):
+                if is_sound_in_capitals(sentence, self._cues):
+                    letters = _recased(letters, partial(in_capitals, language=self.target_language))
                 for fragment, share in zip(sentence, _shared_out(letters, sentence, shown_again), strict=True):
                     new.setdefault(fragment.line.start, []).append((fragment, share))
         edits = (edit for cue in self._cues for edit in self._edits(cue, new))
@@ -69,6 +73,10 @@ class Subtitles(DocumentFormat):
 
     def finished(self, text: str) -> str:
         return text
+
+    def _shown(self, sentence: Sequence[Fragment]) -> TaggedText[Pair]:
+        letters = _joined([fragment.letters for fragment in sentence], space_between_lines)
+        return _tagged(_recased(letters, str.lower) if is_sound_in_capitals(sentence, self._cues) else letters)
 
     def _read_cues(self) -> Iterator[Cue]:
         rows = list(_ROW.finditer(self.text))
@@ -119,6 +127,10 @@ def _joined(parts: Sequence[Sequence[Letter]], space_between: Callable[[str, str
             joined.append(Letter(" ", part[0].pairs[: len(part[0].pairs) - len(added)]))
         joined += part
     return joined
+
+
+def _recased(letters: Sequence[Letter], recase: Callable[[str], str]) -> list[Letter]:
+    return [Letter(character, letter.pairs) for letter in letters for character in recase(letter.character)]
 
 
 def _tagged(letters: Sequence[Letter]) -> TaggedText[Pair]:

@@ -4,7 +4,7 @@ from mtkit.system.search.draft import Draft
 from mtkit.system.search.word import Word
 from mtkit.system.spans.kept import TERM
 from mtkit.text.spans import Span, overlapping
-from mtkit.text.truecasing import capitalize
+from mtkit.text.truecasing import capitalize, in_capitals
 
 
 def follow_source_case(draft: Draft, language: str) -> None:
@@ -17,7 +17,7 @@ def follow_source_case(draft: Draft, language: str) -> None:
     stressed = [max(candidates, key=lambda word: len(word.text)) for candidates in linked if candidates]
     for word in words:
         if casing.is_shouted or word in stressed:
-            word.text = (word.text.replace("i", "İ") if language in ("tr", "az") else word.text).upper()
+            word.text = in_capitals(word.text, language)
     for start in casing.starts:
         if first := _first_word_from(draft, start):
             first.text = capitalize(first.text, language)
