@@ -9,6 +9,7 @@ from sacrebleu import corpus_bleu
 
 from mtkit import Aligner
 from mtkit.system.directory import read_system
+from mtkit.system.training.preparation import Preparation, write_preparation
 from mtkit.text.truecasing import Truecaser, learn_truecase, merged_models
 from tests.support import ROOT, SAMPLE, refusal, run, write
 
@@ -180,6 +181,17 @@ def test_the_recipe_refuses_a_wrong_start_before_any_work(data):
     assert not (data / "work").exists()
     shutil.copytree(STORED / "phrase-system", data / "work/system")
     assert "that this run rewrites" in recipe(data, "--from=work/system", "--train=new", status=1).stderr
+
+
+def test_a_label_is_learnt_in_the_case_in_which_translate_shows_it(data):
+    system = copied("phrase-system", data)
+    write(system / "truecase.source", "".join(f"{line}\n" for line in learn_truecase(["they feed the goat"] * 500)))
+    write_preparation(system / "preparation", Preparation("'", set(), set()))
+    write(system / "system.toml", 'preparation = "preparation"\n' + (system / "system.toml").read_text())
+    labels = [("Feed Goat", "Ziege füttern"), ("Wash Goat", "Ziege waschen"), ("Feed Owl", "Eule füttern")]
+    write_pairs(data / "new", [*labels * 3, *(pair for pair in PAIRS if "goat" not in pair[0])])
+    adapt(system, data, "--keep-adapted")
+    assert translations(data / "adapted", "Feed Goat", "Wash Goat") == ["Ziege füttern", "Ziege waschen"]
 
 
 def test_merged_truecasers_are_the_one_of_both_texts():

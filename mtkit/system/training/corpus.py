@@ -10,7 +10,7 @@ from mtkit.system.training.pairs import PairPreparer
 from mtkit.system.training.planting import FEWEST_PAIRS, Pair
 from mtkit.system.training.preparation import Preparation
 from mtkit.text.normalizing import normalize
-from mtkit.text.truecasing import Truecaser, learn_truecase
+from mtkit.text.truecasing import Truecaser, learn_truecase, merged_models
 
 SAMPLE_PAIRS = 100_000
 # One pair in so many keeps its numbers, so that a model can still read one: inside a word, or given by decode-beam.
@@ -22,8 +22,12 @@ _APOSTROPHE = re.compile(r"['’](?<=\w.)(?=\w)")
 
 
 class CorpusPreparer:
-    def __init__(self, sample: Sequence[Pair], source_language: str, target_language: str) -> None:
-        sources, targets = (_known_words(pair[side] for pair in sample) for side in (0, 1))
+    def __init__(
+        self, sample: Sequence[Pair], source_language: str, target_language: str, earlier_cases: Sequence[str] = ()
+    ) -> None:
+        """`earlier_cases` is the truecasing model of source text that the system has already learnt."""
+        sources = _known_words((source for source, _ in sample), earlier_cases)
+        targets = _known_words(target for _, target in sample)
         self._preparer = PairPreparer(source_language, target_language, (sources, targets))
         self._known, self._is_large = sources, len(sample) >= FEWEST_PAIRS
         self._first_words: set[str] = set()
@@ -53,6 +57,7 @@ class CorpusPreparer:
         return Preparation(self._apostrophe, {word for word in words if not self._known.count(word)}, names)
 
 
-def _known_words(lines: Iterable[str]) -> KnownWords:
+def _known_words(lines: Iterable[str], earlier_cases: Sequence[str] = ()) -> KnownWords:
     tokenized = (" ".join(_TOKEN.findall(normalize(line))) for line in lines if not line.isupper())
-    return KnownWords(Truecaser("the corpus", learn_truecase(tokenized)))
+    cases = learn_truecase(tokenized)
+    return KnownWords(Truecaser("the corpus", merged_models(earlier_cases, cases) if earlier_cases else cases))

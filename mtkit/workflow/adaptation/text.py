@@ -73,7 +73,9 @@ def _as_shown(system: System, texts: Texts, old_aligner: Aligner | None, work: P
     # A few pairs alone cannot show which words are names, so the old words count as one more pair.
     old_words = [f"0 {' '.join(side.words)}" for side in old_aligner.stored.words] if old_aligner else ["", ""]
     sample = [*texts.train[:SAMPLE_PAIRS], (old_words[0], old_words[1])]
-    preparer = CorpusPreparer(sample, system.source_language, system.target_language)
+    # `translate` folds a headline by the old and the new counts together, and a model must learn what it will be shown.
+    cases = [line for step in system.steps.before if step["step"] == "truecase" for line in read_lines(step["model"])]
+    preparer = CorpusPreparer(sample, system.source_language, system.target_language, cases)
     train = list(preparer.pairs(texts.train, is_training=True))
     old, path = read_preparation(system.steps.preparation), work / "preparation"
     new = preparer.preparation()
