@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_metric_options(parser)
     scores.add_argument("-w", "--width", type=options.non_negative_int, metavar="N",
                         help="decimal places (default: 1, or 4 for a metric with a small range)")
-    scores.add_argument("--test", choices=("bootstrap", "randomization"), default="bootstrap",
+    scores.add_argument("--test", choices=("bootstrap", "randomization"), default="randomization",
                         help="the paired test of significance (default: %(default)s)")
     scores.add_argument("--samples", type=options.positive_int, default=1000, metavar="N",
                         help="random draws for the intervals and the test (default: %(default)s)")

@@ -24,7 +24,8 @@ def estimate(
     """`counts` holds a (segments, statistics) array for each system.
 
     The intervals come from test sets drawn with replacement (Koehn 2004), the same ones for every system. So do the
-    p-values, unless `randomize` asks for approximate randomisation (Riezler and Maxwell 2005).
+    p-values, unless `randomize` asks for approximate randomisation (Riezler and Maxwell 2005). The bootstrap's
+    p-values are sacreBLEU's, and too low: they centre the differences' sizes, and not the differences.
     """
     scores = [metric.score(system.sum(axis=0).tolist()).value for system in counts]
     resampled = [metric.values(_weighted_sums(system, _multiplicities, samples, seed)) for system in counts]

@@ -10,6 +10,7 @@ from selenium.webdriver.support.select import Select
 
 from mtkit.analysis.names import short_names
 from mtkit.analysis.tables import Table, table_lines
+from mtkit.workflow.adaptation.comparison import compare
 from tests.corpus.noisy_texts import sample_sides, write_lines
 from tests.support import refusal, run
 
@@ -63,6 +64,15 @@ def test_the_table_has_sacrebleus_scores(compared):
         assert re.findall(r"(\S+) ±", row) == [f"{metric(system, [REFERENCES]).score:.1f}" for metric in metrics]
         assert row.startswith(name)
     assert rows[1].count("*0.0010") == 3
+
+
+def test_winning_all_of_four_segments_is_as_likely_as_four_like_throws_of_a_coin(tmp_path):
+    for name, lines in {"ref": REFERENCES, "good": REFERENCES, "poor": POOR}.items():
+        write_lines(tmp_path / name, lines[1:5])
+    row = run("compare-systems", "--ref", "ref", "good", "poor", "-m", "ter", cwd=tmp_path).lines[3]
+    assert float(row.split()[-1]) == pytest.approx(2 / 2**4, abs=0.03)
+    [bleu, _] = compare(POOR[1:5], REFERENCES[1:5], REFERENCES[1:5], "de", tokenized=False, seed=1).changes
+    assert bleu.p_value == pytest.approx(2 / 2**4, abs=0.03)
 
 
 def test_the_breakdowns(compared):

@@ -21,7 +21,7 @@ class Change(NamedTuple):
     metric: str
     before: float
     after: float
-    p_value: float  # of the paired bootstrap
+    p_value: float  # by approximate randomisation
 
     def __str__(self) -> str:
         return (f"{self.metric} {self.before:.2f} -> {self.after:.2f} "
@@ -51,6 +51,6 @@ def compare(
     for name in METRICS:
         metric = open_metric(name, settings)
         counts = segments.measure(metric, *(list(map(without_tags, lines)) for lines in (before, after)))
-        old, new = estimate(metric, [np.array(rows, float) for rows in counts], SAMPLES, seed)
+        old, new = estimate(metric, [np.array(rows, float) for rows in counts], SAMPLES, seed, randomize=True)
         changes.append(Change(metric.name, old.score, new.score, new.p_value or 1.0))
     return Comparison(len(references), changes)
