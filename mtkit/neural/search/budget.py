@@ -30,11 +30,13 @@ class Budget:
 
     def fitted(self, work: Callable[[], Result]) -> Result:
         """The work asks for its `share_of` anew each time."""
+        at_start = self._halvings
         while True:
             try:
                 return work()
             except OutOfGpuMemory:
                 if self._halvings >= MOST_HALVINGS:
+                    self._halvings = at_start  # The batches were not the cause, and a server has more work to come.
                     raise
                 self._halvings += 1
             # Only here, outside the handler, does nothing hold the failed batch's tensors any more.

@@ -16,6 +16,7 @@ from mtkit.neural.architectures import layers
 from mtkit.neural.architectures.transformer import Transformer
 from mtkit.neural.exchange.ctranslate2_export import export_ctranslate2
 from mtkit.neural.search import cublas, torch_engine
+from mtkit.neural.search.budget import Budget, OutOfGpuMemory
 from mtkit.neural.search.ctranslate2_engine import device_of
 from mtkit.streams import UserError
 from tests.decoding.searchers import searcher
@@ -63,6 +64,18 @@ def test_a_search_out_of_memory_goes_on_in_smaller_batches_while_there_are_any(m
     monkeypatch.setitem(torch_engine.BATCH_BUDGET, "cpu", 2000)
     with nullcontext() if most_sentences else pytest.raises(UserError, match="ran out of memory"):
         assert texts(searcher(model, on_cpu(engine="torch")).decode(requests, 1)) == texts(expected)
+
+
+def test_smaller_batches_stay_only_if_they_helped():
+    def needing(most):
+        if budget.share_of(4096) > most:
+            raise OutOfGpuMemory("cuda")
+
+    budget = Budget()
+    budget.fitted(lambda: needing(1500))
+    with pytest.raises(OutOfGpuMemory):
+        budget.fitted(lambda: needing(0))
+    assert budget.share_of(4096) == 1024
 
 
 def test_scoring_out_of_memory_goes_on_in_smaller_batches(tmp_path, monkeypatch):
