@@ -114,13 +114,17 @@ def capitalize(text: str, language: str = "") -> str:
     word = text.partition(" ")[0]
     if not word.partition("-")[0].islower() or _NOT_A_WORD.search(word):
         return text
-    if text[0] == "i" and language and base_language(language) in ("tr", "az"):
+    if text[0] == "i" and _has_dotted_capital_i(language):
         return f"İ{text[1:]}"
     return text[0].title() + text[1:]
 
 
 def in_capitals(text: str, language: str) -> str:
-    return (text.replace("i", "İ") if language and base_language(language) in ("tr", "az") else text).upper()
+    return (text.replace("i", "İ") if _has_dotted_capital_i(language) else text).upper()
+
+
+def _has_dotted_capital_i(language: str) -> bool:
+    return bool(language) and base_language(language) in ("tr", "az")
 
 
 def _first_words(tokens: Sequence[str], ends: frozenset[str]) -> Iterator[int]:
